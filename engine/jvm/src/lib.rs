@@ -1,0 +1,1 @@
+//! Warm JVMs that compile, test and trace.

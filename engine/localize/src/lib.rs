@@ -1,0 +1,1 @@
+//! Ranks the suspicious lines of a program.

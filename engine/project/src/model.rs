@@ -1,0 +1,67 @@
+//! What graft knows of a project, whichever build tool described it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// A Java project. Relative paths start at the root of a copy of it; absolute ones lie outside it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Project {
+    pub jdk: Jdk,
+    /// In build order: a module comes after those that it uses.
+    pub modules: Vec<Module>,
+}
+
+/// The JDK that builds and tests the project.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Jdk {
+    /// The folder that holds `bin/java` and `bin/javac`.
+    pub home: PathBuf,
+    /// 8, 11, 17…
+    pub major: u32,
+    /// The full version, such as `17.0.15`.
+    pub version: String,
+}
+
+/// Sources that are compiled together, and their tests.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Module {
+    pub name: String,
+    /// The working directory of its tests; empty for the root.
+    pub directory: PathBuf,
+    /// Source roots that a repair may change.
+    pub sources: Vec<PathBuf>,
+    /// Source roots that the build wrote: compiled with `sources`, never repaired.
+    pub generated_sources: Vec<PathBuf>,
+    pub tests: Vec<PathBuf>,
+    /// Folders of resources, on the tests' classpath in this order.
+    pub resources: Vec<PathBuf>,
+    /// Indexes of the earlier modules whose classes it sees.
+    pub uses: Vec<usize>,
+    /// Libraries of the sources.
+    pub classpath: Vec<PathBuf>,
+    /// Libraries of the tests, those of the sources included.
+    pub test_classpath: Vec<PathBuf>,
+    /// A charset name that Java knows.
+    pub encoding: String,
+    /// Options of `javac` other than the encoding, classpath and output folder.
+    pub compiler_args: Vec<String>,
+    pub test_compiler_args: Vec<String>,
+    /// Options of the JVM that runs the tests.
+    pub jvm_args: Vec<String>,
+    pub environment: BTreeMap<String, String>,
+    /// Ant-style patterns over class paths without an extension, such as `**/*Test`.
+    /// With no includes, every class that holds tests is run.
+    pub test_includes: Vec<String>,
+    pub test_excludes: Vec<String>,
+}
+
+/// One file as a patch leaves it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct FileChange {
+    /// Relative to the project's root.
+    pub path: PathBuf,
+    /// The whole new file in its own encoding; `None` deletes it.
+    pub content: Option<Vec<u8>>,
+}

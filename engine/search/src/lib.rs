@@ -1,0 +1,1 @@
+//! Tokens, similarity and code search.

@@ -1,0 +1,1 @@
+//! Java trees, names in scope, edits and diffs.
