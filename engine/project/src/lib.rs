@@ -1,7 +1,25 @@
 //! A user's project and its private copy.
 
+mod apply;
+mod cache;
+mod charset;
+mod graft_toml;
+mod jdk;
 mod model;
 mod problem;
+pub mod process;
+mod temp;
+mod tree;
+mod workspace;
 
+pub use cache::cache_dir;
 pub use model::{FileChange, Jdk, Module, Project};
 pub use problem::Problem;
+pub use workspace::{Copy, Workspace};
+
+/// Kills every child, refuses new ones and removes every temporary folder.
+/// For a process that is about to exit without running its destructors.
+pub fn abandon() {
+    process::kill_all();
+    temp::remove_all();
+}

@@ -1,11 +1,12 @@
 //! What graft knows of a project, whichever build tool described it.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 /// A Java project. Relative paths start at the root of a copy of it; absolute ones lie outside it.
+/// Options such as `-Dbasedir=…` name one copy, so take the project from the copy that runs it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Project {
     pub jdk: Jdk,
@@ -64,4 +65,22 @@ pub struct FileChange {
     pub path: PathBuf,
     /// The whole new file in its own encoding; `None` deletes it.
     pub content: Option<Vec<u8>>,
+}
+
+impl Project {
+    /// The same project for the copy at `to`, where options named the copy at `from`.
+    pub(crate) fn moved(&self, from: &Path, to: &Path) -> Project {
+        let (from, to) = (from.to_string_lossy(), to.to_string_lossy());
+        let mut project = self.clone();
+        for module in &mut project.modules {
+            let options = (module.compiler_args.iter_mut())
+                .chain(&mut module.test_compiler_args)
+                .chain(&mut module.jvm_args)
+                .chain(module.environment.values_mut());
+            for option in options {
+                *option = option.replace(&*from, &to);
+            }
+        }
+        project
+    }
 }
