@@ -1,1 +1,27 @@
-//! Java trees, names in scope, edits and diffs.
+//! Java trees, names in scope, edits and diffs. Nothing here does I/O.
+
+mod diff;
+mod edit;
+mod encoding;
+mod file;
+mod jdk;
+mod kind;
+mod layout;
+mod mask;
+mod members;
+mod names;
+mod node;
+mod parse;
+mod scope;
+mod statement;
+
+pub use diff::unified_diff;
+pub use edit::{Edit, apply_edits};
+pub use encoding::Encoding;
+pub use file::{MAX_DEPTH, MAX_SOURCE_BYTES, SourceFile};
+pub use kind::{Field, Kind};
+pub use layout::{Precedence, Style};
+pub use members::{Classes, NameCheck};
+pub use names::{Name, Role};
+pub use node::Node;
+pub use scope::Variable;

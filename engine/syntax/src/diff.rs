@@ -1,0 +1,79 @@
+//! Unified diffs that `git apply` and `patch -p1` take.
+
+use std::path::Path;
+
+use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
+
+const CONTEXT_LINES: usize = 3;
+
+/// The diff is bytes, since it is in the file's own encoding and line ends.
+///
+/// It has no `diff --git` line: with one, git reads the path from the repository's top rather
+/// than from the current folder, and silently skips a project that is a subfolder.
+pub fn unified_diff(path: &Path, old: &[u8], new: &[u8]) -> Vec<u8> {
+    let (old, new) = (lines(old), lines(new));
+    let hunks = group_diff_ops(
+        capture_diff_slices(Algorithm::Myers, &old, &new),
+        CONTEXT_LINES,
+    );
+    let mut diff = Vec::new();
+    for hunk in &hunks {
+        if diff.is_empty() {
+            diff = format!("--- {}\n+++ {}\n", header("a", path), header("b", path)).into_bytes();
+        }
+        let mut body = Vec::new();
+        let (mut old_lines, mut new_lines) = (0, 0);
+        for operation in hunk {
+            let (tag, removed, added) = operation.as_tag_tuple();
+            old_lines += removed.len();
+            new_lines += added.len();
+            if tag == DiffTag::Equal {
+                push_lines(&mut body, b' ', &old[removed]);
+            } else {
+                push_lines(&mut body, b'-', &old[removed]);
+                push_lines(&mut body, b'+', &new[added]);
+            }
+        }
+        let before = range(hunk[0].old_range().start, old_lines);
+        let after = range(hunk[0].new_range().start, new_lines);
+        diff.extend(format!("@@ -{before} +{after} @@\n").bytes().chain(body));
+    }
+    diff
+}
+
+/// Only LF ends a line for git.
+fn lines(bytes: &[u8]) -> Vec<&[u8]> {
+    bytes.split_inclusive(|&byte| byte == b'\n').collect()
+}
+
+fn range(start: usize, length: usize) -> String {
+    format!("{},{length}", start + usize::from(length > 0))
+}
+
+fn push_lines(diff: &mut Vec<u8>, sign: u8, lines: &[&[u8]]) {
+    for line in lines {
+        diff.push(sign);
+        diff.extend_from_slice(line);
+        if !line.ends_with(b"\n") {
+            diff.extend_from_slice(b"\n\\ No newline at end of file\n");
+        }
+    }
+}
+
+fn header(side: &str, path: &Path) -> String {
+    let name = format!("{side}/{}", path.display());
+    if name.contains(['"', '\\', '\t', '\n', '\r']) {
+        let escaped = name.replace('\\', "\\\\").replace('"', "\\\"");
+        format!(
+            "\"{}\"",
+            escaped
+                .replace('\t', "\\t")
+                .replace('\n', "\\n")
+                .replace('\r', "\\r")
+        )
+    } else if name.contains(' ') {
+        name + "\t"
+    } else {
+        name
+    }
+}
