@@ -5,7 +5,9 @@ mod cache;
 mod charset;
 mod graft_toml;
 mod jdk;
+mod maven;
 mod model;
+mod patch;
 mod problem;
 pub mod process;
 mod temp;
@@ -14,6 +16,7 @@ mod workspace;
 
 pub use cache::cache_dir;
 pub use model::{FileChange, Jdk, Module, Project};
+pub use patch::{DoesNotApply, MAX_PATCH_BYTES};
 pub use problem::Problem;
 pub use workspace::{Copy, Workspace};
 

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 use crate::temp::TempFolder;
-use crate::{FileChange, Module, Problem, Project, graft_toml, tree};
+use crate::{FileChange, Module, Problem, Project, graft_toml, maven, tree};
 
 /// A project opened for work. The user's folder is only ever read, except by `apply`.
 #[derive(Debug)]
@@ -57,6 +57,8 @@ impl Workspace {
             })?;
         let declared = if origin.join(graft_toml::FILE).is_file() {
             Some(graft_toml::describe(&origin)?)
+        } else if origin.join(maven::FILE).is_file() {
+            None
         } else {
             return Err(unknown_build(&origin).into());
         };
@@ -67,9 +69,14 @@ impl Workspace {
             folder.path().join("scratch"),
         );
         fs::create_dir(&scratch)?;
-        tree::copy(&origin, &root, &|_| false)?;
+        tree::copy(&origin, &root, &|path| {
+            declared.is_none() && maven::is_build_output(path)
+        })?;
         let digest = tree::digest(&root)?;
-        let project = declared.context("no description")?;
+        let project = match declared {
+            Some(project) => project,
+            None => maven::describe(&origin, &root, &scratch)?,
+        };
         tree::copy(&root, &pristine, &|_| false)?;
         let working = Copy {
             root,
@@ -229,7 +236,7 @@ fn unknown_build(origin: &Path) -> Problem {
         );
     }
     let is_project =
-        |it: &&Path| it.join("pom.xml").is_file() || it.join(graft_toml::FILE).is_file();
+        |it: &&Path| it.join(maven::FILE).is_file() || it.join(graft_toml::FILE).is_file();
     let first_step = match origin.ancestors().find(is_project) {
         Some(outer) => format!("run graft on {}", outer.display()),
         None => "name the project's folder".to_owned(),
