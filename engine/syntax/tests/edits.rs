@@ -1,0 +1,181 @@
+use std::path::Path;
+use std::process::Command;
+
+use graft_syntax::{Edit, Encoding, Node, SourceFile, apply_edits, unified_diff};
+
+fn find<'a>(file: &'a SourceFile, text: &str) -> Node<'a> {
+    let mut nodes = file.root().descendants();
+    nodes
+        .find(|node| node.text().starts_with(text) && (node.text() == text || text.ends_with(' ')))
+        .unwrap()
+}
+
+/// Edits the node of `body` that reads `old` with the node of `donor` that reads `new`.
+fn edited(
+    body: &str,
+    old: &str,
+    donor: &str,
+    new: &str,
+    edit: fn(Node<'_>, Node<'_>) -> Edit,
+) -> String {
+    let [file, donor] = [body, donor].map(|code| SourceFile::parse(format!("{{\n{code}\n}}")));
+    let text = apply_edits(file.text(), &[edit(find(&file, old), find(&donor, new))]);
+    text[2..text.len() - 2].to_owned()
+}
+
+#[test]
+fn a_replacement_keeps_its_grouping() {
+    let replaced =
+        |body, old, new: &str| edited(body, old, &format!("y = {new};"), new, Edit::replace);
+    assert_eq!(replaced("x = a * b;", "a", "c + d"), "x = (c + d) * b;");
+    assert_eq!(replaced("x = a - b;", "a", "c + d"), "x = c + d - b;");
+    assert_eq!(replaced("x = a - b;", "b", "c + d"), "x = a - (c + d);");
+    assert_eq!(replaced("x = a.f();", "a", "(T) c"), "x = ((T) c).f();");
+    assert_eq!(replaced("x = -a;", "a", "-c"), "x = - -c;");
+    assert_eq!(replaced("f(a);", "a", "c ? d : e"), "f(c ? d : e);");
+    let combined = edited("if (a || b) f();", "a || b", "y = c;", "c", |old, new| {
+        Edit::combine(old, "&&", new, true)
+    });
+    assert_eq!(combined, "if (c && (a || b)) f();");
+}
+
+#[test]
+fn an_else_stays_with_its_if() {
+    let text = edited(
+        "  if (a) f(); else g();",
+        "f();",
+        "if (b) h();",
+        "if ",
+        Edit::replace,
+    );
+    assert_eq!(text, "  if (a) {\n    if (b) h();\n  } else g();");
+}
+
+#[test]
+fn an_insertion_takes_the_files_layout() {
+    let donor = "    if (b) {\n        h();\n    }";
+    let text = edited(
+        "\tf(); // why\r\n\tg();\r\n\r",
+        "f();",
+        donor,
+        "if ",
+        Edit::insert_after,
+    );
+    assert_eq!(
+        text,
+        "\tf(); // why\r\n\tif (b) {\r\n\t\th();\r\n\t}\r\n\tg();\r\n\r"
+    );
+    let text = edited(
+        "  while (a)\n    f();",
+        "f();",
+        "h();",
+        "h();",
+        Edit::insert_before,
+    );
+    assert_eq!(text, "  while (a) {\n    h();\n    f();\n  }");
+}
+
+#[test]
+fn a_guard_indents_what_it_holds() {
+    let guard =
+        |first: Node<'_>, test: Node<'_>| Edit::guard(first, first.siblings().pop().unwrap(), test);
+    let text = edited(
+        "  e();\n  f();\n\n  g(); // last",
+        "f();",
+        "y = ok;",
+        "ok",
+        guard,
+    );
+    assert_eq!(
+        text,
+        "  e();\n  if (ok) {\n    f();\n\n    g(); // last\n  }"
+    );
+}
+
+#[test]
+fn a_deletion_takes_its_line_along() {
+    let deleted = |body| edited(body, "f();", "h();", "h();", |old, _| Edit::delete(old));
+    assert_eq!(deleted("  e();\n  f();\n  g();"), "  e();\n  g();");
+    assert_eq!(deleted("  e(); f();\n  g();"), "  e(); \n  g();");
+    assert_eq!(deleted("  if (a) f();"), "  if (a) {}");
+}
+
+#[test]
+fn decoding_and_encoding_change_no_byte() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let marks: [&[u8]; 4] = [b"", b"\xEF\xBB\xBF", b"\xFF\xFE", b"\xFE\xFF"];
+    for _ in 0..5000 {
+        let mut bytes = random.choice(marks).unwrap().to_vec();
+        bytes.extend((0..random.usize(0..8)).map(|_| random.u8(..)));
+        let charset = random
+            .choice([
+                "UTF-8",
+                "ISO-8859-1",
+                "Cp1252",
+                "Shift_JIS",
+                "GBK",
+                "UTF-16",
+                "?",
+            ])
+            .unwrap();
+        let (text, encoding) = Encoding::decode(&bytes, charset);
+        assert_eq!(encoding.encode(&text), bytes, "{charset}");
+    }
+}
+
+#[test]
+fn a_character_that_the_file_cannot_hold_is_escaped() {
+    assert_eq!(
+        Encoding::Latin1.encode("é€😀"),
+        b"\xE9\\u20ac\\ud83d\\ude00"
+    );
+    assert_eq!(Encoding::decode(b"\x80", "windows-1252").0, "€");
+}
+
+#[test]
+fn git_applies_every_diff_even_in_a_subfolder() {
+    let repository = graft_testkit::folder(&[]);
+    let git = |folder: &Path, args: &[&str]| {
+        Command::new("git")
+            .current_dir(folder)
+            .args(args)
+            .output()
+            .unwrap()
+    };
+    assert!(git(repository.path(), &["init", "-q"]).status.success());
+    let project = repository.path().join("project");
+    let lines: [&[u8]; 8] = [
+        b"a\n",
+        b"b\r\n",
+        b"\n",
+        b"\tc \n",
+        b"caf\xE9\n",
+        b"-- d\n",
+        b"e\r",
+        b"\xEF\xBB\xBFf",
+    ];
+    let mut random = fastrand::Rng::with_seed(2);
+    for _ in 0..150 {
+        let name = random
+            .choice(["A.java", "my src/É.java", "say \"hi\".java"])
+            .unwrap();
+        let old: Vec<_> = (0..random.usize(1..25))
+            .map(|_| random.choice(lines).unwrap())
+            .collect();
+        let mut new = old.clone();
+        new.insert(random.usize(..=new.len()), b"added\n");
+        new.remove(random.usize(..new.len()));
+        let (old, new) = (old.concat(), new.concat());
+        let diff = unified_diff(Path::new(name), &old, &new);
+        assert_eq!(diff.is_empty(), old == new);
+        graft_testkit::write(&project, name, &old);
+        graft_testkit::write(&project, "fix.diff", &diff);
+        let applied = git(&project, &["apply", "fix.diff"]);
+        assert_eq!(
+            std::fs::read(project.join(name)).unwrap(),
+            new,
+            "{applied:?}\n{}",
+            diff.escape_ascii()
+        );
+    }
+}
