@@ -1,1 +1,28 @@
-//! Warm JVMs that compile, test and trace.
+//! Warm JVMs that compile, test and trace. `docs/validation.md` explains the design.
+
+mod baseline;
+mod bits;
+mod build;
+mod cache;
+mod classfile;
+mod compiler;
+mod confirm;
+mod coverage;
+mod jvm;
+mod pattern;
+mod queue;
+mod runner;
+mod sandbox;
+mod screen;
+mod subject;
+mod suite;
+mod survey;
+mod toolkit;
+mod validator;
+mod verdict;
+mod wire;
+
+pub use baseline::{Baseline, Failure, Line, Outcome, TestRun, Unloadable};
+pub use queue::Queue;
+pub use validator::{Options, Stage, Validator};
+pub use verdict::Verdict;

@@ -1,0 +1,158 @@
+//! What the tests do on the unpatched program.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::bits::Bits;
+
+/// One run of the whole suite, its failures rechecked.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Baseline {
+    /// The sources that a repair may change, relative to the root.
+    pub files: Vec<PathBuf>,
+    /// Their lines that hold code, sorted; empty without coverage.
+    pub lines: Vec<Line>,
+    pub tests: Vec<TestRun>,
+    pub unloadable: Vec<Unloadable>,
+    pub time_zone: String,
+    pub locale: String,
+    /// Wall time of compiling and testing, as first measured if `cached`.
+    pub seconds: f64,
+    #[serde(skip)]
+    pub cached: bool,
+    /// Indexes of `lines` in methods too large for probes.
+    pub(crate) unprobed: Vec<u32>,
+    /// The most heap that the suite kept after a collection.
+    pub(crate) retained_megabytes: u32,
+}
+
+/// A line of `Baseline::files[file]`, from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Line {
+    pub file: u32,
+    pub line: u32,
+}
+
+/// A test, a row of a parameterized one, or a class whose set-up failed.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TestRun {
+    /// Such as `p.ShapeTest#area` or `p.ShapeTest#area[2]`; a class has no `#`.
+    pub name: String,
+    pub outcome: Outcome,
+    pub duration: Duration,
+    #[serde(skip)]
+    pub(crate) coverage: Bits,
+    pub(crate) details: Details,
+}
+
+/// What it takes to run a test again and to recognize its result.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Details {
+    pub(crate) class: TestClass,
+    /// Empty for the class itself.
+    pub(crate) key: String,
+    /// With the set-up of its class.
+    pub(crate) cpu: Duration,
+    pub(crate) wall: Duration,
+    /// The line of its own class at which it failed.
+    pub(crate) failing_line: u32,
+    /// It timed out or ended the JVM.
+    pub(crate) never_returns: bool,
+    /// It failed in the suite or under probes, but passes with its class.
+    pub(crate) fragile: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct TestClass {
+    pub(crate) module: usize,
+    pub(crate) name: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Outcome {
+    Passed,
+    Failed(Failure),
+    Skipped,
+    /// It both passed and failed; no verdict depends on it.
+    Flaky,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure {
+    /// The class of what was thrown; or `timeout`, or `exit` if the JVM ended.
+    pub exception: String,
+    pub message: String,
+    /// The frames in `Baseline::files`: the root cause's first, each stack from the inside out.
+    pub frames: Vec<Line>,
+}
+
+/// A class that may hold tests but could not be loaded.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unloadable {
+    pub class: String,
+    pub reason: String,
+}
+
+impl TestRun {
+    /// A result that no JVM gave, for ranking coverage from elsewhere.
+    pub fn new(name: &str, outcome: Outcome, covered: impl IntoIterator<Item = u32>) -> TestRun {
+        TestRun {
+            name: name.to_owned(),
+            outcome,
+            duration: Duration::ZERO,
+            coverage: covered.into_iter().collect(),
+            details: Details::default(),
+        }
+    }
+
+    /// Ascending indexes into `Baseline::lines`.
+    pub fn covered(&self) -> impl Iterator<Item = u32> + '_ {
+        self.coverage.iter()
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        match &self.outcome {
+            Outcome::Failed(failure) => Some(failure),
+            _ => None,
+        }
+    }
+
+    pub fn passed(&self) -> bool {
+        self.outcome == Outcome::Passed
+    }
+}
+
+impl Baseline {
+    /// A baseline that no JVM gave, for ranking coverage from elsewhere.
+    pub fn new(files: Vec<PathBuf>, lines: Vec<Line>, tests: Vec<TestRun>) -> Baseline {
+        Baseline {
+            files,
+            lines,
+            tests,
+            ..Baseline::default()
+        }
+    }
+
+    pub fn failing(&self) -> impl Iterator<Item = &TestRun> {
+        self.tests.iter().filter(|test| test.failure().is_some())
+    }
+
+    /// One line for each test or class that was not taken at face value.
+    pub fn notes(&self) -> Vec<String> {
+        let tests = self.tests.iter().filter_map(|test| {
+            let remark = match test.outcome {
+                Outcome::Flaky => "is flaky, and was set aside",
+                Outcome::Passed if test.details.fragile => {
+                    "failed in the whole run but passes with its class, and counts as passing"
+                }
+                _ => return None,
+            };
+            Some(format!("{} {remark}", test.name))
+        });
+        let classes = (self.unloadable.iter())
+            .map(|it| format!("{} could not be loaded: {}", it.class, it.reason));
+        tests.chain(classes).collect()
+    }
+}

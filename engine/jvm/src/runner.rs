@@ -1,0 +1,305 @@
+//! A JVM that runs tests. `RunnerMain.java` is the other end.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use graft_project::Copy;
+
+use crate::bits::Bits;
+use crate::compiler::Classes;
+use crate::jvm::{Cancel, Jvm, Launch, Launcher, Received};
+use crate::verdict::Verdict;
+use crate::wire::{Message, Reader};
+
+const ISOLATE: usize = 1;
+const LOAD: usize = 2;
+const RUN: usize = 3;
+const DESCRIBE: usize = 4;
+const ROSTER: usize = 5;
+
+const STARTED: u32 = 1;
+const FINISHED: u32 = 2;
+const SET_UP: u32 = 3;
+const INITIALIZED: u32 = 4;
+const UNLOADABLE: u32 = 5;
+const DONE: u32 = 6;
+
+/// Beyond the JVM's own watch, for when it is too wedged to keep one.
+const GRACE: Duration = Duration::from_secs(60);
+
+pub(crate) struct Runner(Jvm);
+
+/// What one test may take.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Limits {
+    /// CPU time without a step in the test's own code.
+    pub(crate) stall: Duration,
+    pub(crate) cpu: Duration,
+    /// Time asleep or blocked.
+    pub(crate) waiting: Duration,
+}
+
+/// Some tests of one class, by key.
+#[derive(Debug, Clone)]
+pub(crate) enum Tests {
+    Only(Vec<String>),
+    AllBut(Vec<String>),
+}
+
+pub(crate) struct Request<'a> {
+    pub(crate) class: &'a str,
+    pub(crate) tests: Tests,
+    pub(crate) limits: Limits,
+    pub(crate) stop_at_failure: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Status {
+    Passed,
+    Failed,
+    Skipped,
+    TimedOut,
+    #[default]
+    Exited,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct TestResult {
+    /// Empty for the class itself.
+    pub(crate) key: String,
+    pub(crate) name: String,
+    pub(crate) status: Status,
+    pub(crate) cost: Cost,
+    pub(crate) exception: String,
+    pub(crate) message: String,
+    /// Classes and lines.
+    pub(crate) stack: Vec<(String, u32)>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Cost {
+    pub(crate) wall: Duration,
+    pub(crate) cpu: Duration,
+    pub(crate) hits: Bits,
+}
+
+/// What running one class gave.
+#[derive(Debug, Default)]
+pub(crate) struct ClassRun {
+    pub(crate) results: Vec<TestResult>,
+    /// What ran outside the tests: all its hits, and the times of its longest stretch.
+    pub(crate) set_up: Cost,
+    /// The lines that each class's static initializer ran.
+    pub(crate) initializers: Vec<(u32, Bits)>,
+    pub(crate) unloadable: Option<String>,
+    /// The JVM can take more work.
+    pub(crate) healthy: bool,
+    /// A failure may be due to what an earlier candidate did to this JVM.
+    pub(crate) tainted: bool,
+    /// A shared library looked for a class that it cannot see.
+    pub(crate) leaked: bool,
+    /// How many classes of libraries the candidate's loader has defined.
+    pub(crate) library_classes: u32,
+    pub(crate) retained_megabytes: u32,
+}
+
+impl Limits {
+    pub(crate) fn flat(cpu: Duration) -> Limits {
+        Limits {
+            stall: cpu,
+            cpu,
+            waiting: cpu,
+        }
+    }
+}
+
+impl TestResult {
+    pub(crate) fn is_bad(&self) -> bool {
+        !matches!(self.status, Status::Passed | Status::Skipped)
+    }
+
+    /// It was ended from outside, by us or by JUnit's timeout, or it ended the JVM.
+    pub(crate) fn never_returned(&self) -> bool {
+        matches!(self.status, Status::TimedOut | Status::Exited) || self.met_junit_timeout()
+    }
+
+    fn met_junit_timeout(&self) -> bool {
+        self.status == Status::Failed && self.message.contains(" timed out after ")
+    }
+
+    /// The innermost line of `class` on the stack; 0 if none.
+    pub(crate) fn line_in(&self, class: &str) -> u32 {
+        self.stack
+            .iter()
+            .find(|frame| frame.0 == class)
+            .map_or(0, |frame| frame.1)
+    }
+
+    pub(crate) fn rejection(&self) -> Verdict {
+        match self.status {
+            Status::Exited => Verdict::Crash,
+            _ if self.never_returned() => Verdict::Timeout,
+            _ if self.exception == "java.lang.OutOfMemoryError" => Verdict::Crash,
+            _ => Verdict::Fails {
+                test: self.name.clone(),
+            },
+        }
+    }
+}
+
+/// The working directory, options and environment of a module's tests in one copy.
+pub(crate) fn launch_in(copy: &Copy, module: usize) -> Launch {
+    let module = &copy.project().modules[module];
+    let picks_collector =
+        (module.jvm_args.iter()).any(|it| it.starts_with("-XX:+Use") && it.ends_with("GC"));
+    let collector = (!picks_collector).then(|| "-XX:+UseSerialGC".to_owned());
+    Launch {
+        directory: copy.root().join(&module.directory),
+        options: collector
+            .into_iter()
+            .chain(module.jvm_args.iter().cloned())
+            .collect(),
+        classpath: Vec::new(),
+        environment: module.environment.clone(),
+    }
+}
+
+impl Runner {
+    /// `roster` names the classes that run by themselves, and so not as part of a suite.
+    pub(crate) fn start(
+        launcher: &Launcher,
+        launch: &Launch,
+        roster: &[&str],
+        cancel: &Cancel,
+    ) -> Result<Runner> {
+        let mut jvm = launcher.start("RunnerMain", launch, cancel)?;
+        jvm.send(Message::new(ROSTER).texts(roster));
+        Ok(Runner(jvm))
+    }
+
+    /// From now on, each `load` defines the classes of `project` and `private` anew.
+    pub(crate) fn isolate(&mut self, project: &[PathBuf], private: &[PathBuf], shared: &[PathBuf]) {
+        self.0.send(
+            Message::new(ISOLATE)
+                .texts(project)
+                .texts(private)
+                .texts(shared),
+        );
+    }
+
+    pub(crate) fn load(&mut self, patched: &Classes) {
+        let mut request = Message::new(LOAD);
+        request.number(patched.len());
+        for (name, bytes) in patched {
+            request.text(name).bytes(bytes);
+        }
+        self.0.send(&request);
+    }
+
+    pub(crate) fn time_zone_and_locale(&mut self, cancel: &Cancel) -> Result<(String, String)> {
+        self.0.send(&Message::new(DESCRIBE));
+        let Received::Reply(reply) = self.0.receive(GRACE, cancel)? else {
+            bail!("the tests' JVM ended before it ran any test");
+        };
+        let mut reply = Reader(&reply);
+        Ok((reply.text()?, reply.text()?))
+    }
+
+    pub(crate) fn run(&mut self, request: &Request, cancel: &Cancel) -> Result<ClassRun> {
+        let (Tests::Only(keys) | Tests::AllBut(keys)) = &request.tests;
+        let Limits {
+            stall,
+            cpu,
+            waiting,
+        } = request.limits;
+        let mut message = Message::new(RUN);
+        message
+            .text(request.class)
+            .flag(matches!(request.tests, Tests::Only(_)));
+        message.texts(keys).flag(request.stop_at_failure);
+        for limit in [stall, cpu, waiting] {
+            message.number(limit.as_millis() as usize);
+        }
+        self.0.send(&message);
+
+        let of_the_class = || TestResult {
+            name: request.class.to_owned(),
+            ..TestResult::default()
+        };
+        let mut run = ClassRun::default();
+        let mut current = of_the_class();
+        loop {
+            let frame = match self.0.receive(cpu * 4 + waiting + GRACE, cancel)? {
+                Received::Reply(frame) => frame,
+                end => {
+                    if matches!(end, Received::Silence) {
+                        current.status = Status::TimedOut;
+                    }
+                    run.results.push(current);
+                    return Ok(run);
+                }
+            };
+            let mut event = Reader(&frame);
+            match event.number()? {
+                STARTED => (current.key, current.name) = (event.text()?, event.text()?),
+                FINISHED => {
+                    let mut result = std::mem::replace(&mut current, of_the_class());
+                    read_result(&mut event, &mut result)?;
+                    // JUnit leaves the thread running, where it would slow and confuse later tests.
+                    let is_last = result.status == Status::Exited
+                        || (result.met_junit_timeout() && !request.stop_at_failure);
+                    run.results.push(result);
+                    if is_last {
+                        return Ok(run);
+                    }
+                }
+                SET_UP => run.set_up.absorb(&read_cost(&mut event)?),
+                INITIALIZED => run
+                    .initializers
+                    .push((event.number()?, Bits::from_bytes(event.bytes()?))),
+                UNLOADABLE => run.unloadable = Some(event.text()?),
+                DONE => {
+                    (run.healthy, run.tainted, run.leaked) =
+                        (event.flag()?, event.flag()?, event.flag()?);
+                    (run.library_classes, run.retained_megabytes) =
+                        (event.number()?, event.number()?);
+                    return Ok(run);
+                }
+                other => bail!("the tests' JVM sent the unknown event {other}"),
+            }
+        }
+    }
+}
+
+impl Cost {
+    pub(crate) fn absorb(&mut self, other: &Cost) {
+        self.wall = self.wall.max(other.wall);
+        self.cpu = self.cpu.max(other.cpu);
+        self.hits.add_all(&other.hits);
+    }
+}
+
+fn read_cost(event: &mut Reader) -> Result<Cost> {
+    Ok(Cost {
+        wall: Duration::from_micros(event.number()?.into()),
+        cpu: Duration::from_micros(event.number()?.into()),
+        hits: Bits::from_bytes(event.bytes()?),
+    })
+}
+
+fn read_result(event: &mut Reader, result: &mut TestResult) -> Result<()> {
+    result.status = match event.number()? {
+        0 => Status::Passed,
+        1 => Status::Failed,
+        2 => Status::Skipped,
+        3 => Status::TimedOut,
+        _ => Status::Exited,
+    };
+    result.cost = read_cost(event)?;
+    (result.exception, result.message) = (event.text()?, event.text()?);
+    for _ in 0..event.number()? {
+        result.stack.push((event.text()?, event.number()?));
+    }
+    Ok(())
+}

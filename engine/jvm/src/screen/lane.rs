@@ -1,0 +1,413 @@
+//! One job's working copy and warm JVMs.
+//!
+//! A test may reject a candidate only as the first thing on a new class loader, and only when run
+//! in a way that reproduces its baseline result on the unpatched program.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use graft_project::FileChange;
+
+use super::prepare::{Patch, Prepared};
+use super::sharing::Sharing;
+use super::{Patience, Screen};
+use crate::baseline::TestRun;
+use crate::build;
+use crate::compiler::Classes;
+use crate::confirm::{self, Purpose};
+use crate::jvm::{Cancel, lock};
+use crate::runner::{self, ClassRun, Request, Runner, Status, TestResult, Tests};
+use crate::sandbox::Sandbox;
+use crate::suite::{self, Suite};
+use crate::verdict::Verdict;
+
+/// javac's output needs no verifying, and a constructor taken from a batch would not pass it.
+const NO_VERIFIER: &str = "-XX:-BytecodeVerificationRemote";
+const SMALLEST_HEAP_MEGABYTES: u32 = 512;
+
+#[derive(Default)]
+pub(crate) struct Lane {
+    warm: Vec<Warm>,
+    sandbox: Option<Sandbox>,
+}
+
+struct Warm {
+    module: usize,
+    sharing: Sharing,
+    runner: Runner,
+    /// Its class loader holds the classes now being judged.
+    loaded: bool,
+}
+
+/// The circumstances of judging one candidate.
+pub(crate) struct Job<'a> {
+    pub(crate) screen: &'a Screen,
+    pub(crate) patience: Patience,
+    pub(crate) cancel: &'a Cancel,
+    /// Blocks while this candidate's verdict is not wanted yet.
+    pub(crate) pause: &'a dyn Fn(),
+}
+
+/// How a test reproduces its baseline result.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Trust {
+    /// `None` if in no way, which leaves it to the confirmation.
+    way: Option<Way>,
+    cpu: Duration,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Way {
+    Alone,
+    WithClass,
+    InNewJvm,
+}
+
+impl Lane {
+    pub(crate) fn judge(
+        &mut self,
+        job: &Job,
+        changes: &[FileChange],
+        prepared: Prepared,
+    ) -> Result<Verdict> {
+        let Job { screen, cancel, .. } = job;
+        let (classes, reach) = match screen.patch(changes, prepared, cancel)? {
+            Patch::Rejected(verdict) => return Ok(verdict),
+            Patch::Classes(classes, reach) => (classes, reach),
+            Patch::Wide => {
+                return confirm::run(
+                    &screen.subject,
+                    &screen.baseline,
+                    changes,
+                    Purpose::Screen,
+                    cancel,
+                );
+            }
+        };
+        let leading = screen.leading_tests(reach.as_ref());
+        for &test in &leading {
+            if let Some(verdict) = self.ask(job, &classes, test)? {
+                return Ok(verdict);
+            }
+        }
+        self.reset(job)?;
+        for group in screen.remaining_tests(reach.as_ref(), &leading) {
+            if let Some(verdict) = self.sweep(job, &classes, group)? {
+                return Ok(verdict);
+            }
+        }
+        Ok(Verdict::Plausible)
+    }
+
+    /// Runs tests of one class on the current class loader, and asks again any that objects.
+    fn sweep(
+        &mut self,
+        job: &Job,
+        classes: &Classes,
+        mut left: Vec<usize>,
+    ) -> Result<Option<Verdict>> {
+        let tests = &job.screen.baseline.tests;
+        while let Some(&first) = left.first() {
+            (job.pause)();
+            let request = Request {
+                class: &tests[first].details.class.name,
+                tests: selection(left.iter().map(|&it| &tests[it])),
+                limits: job.screen.limits(&left, Duration::ZERO, job.patience),
+                stop_at_failure: true,
+            };
+            let run = self
+                .run_warm(job, classes, tests[first].details.class.module, &request)?
+                .0;
+            let suspect = left
+                .iter()
+                .copied()
+                .find(|&it| objection(&tests[it], &run).is_some());
+            let Some(suspect) = suspect else { break };
+            if let Some(verdict) = self.ask(job, classes, suspect)? {
+                return Ok(Some(verdict));
+            }
+            let has_passed = |test: &TestRun| {
+                result_of(test, &run).is_some_and(|it| it.status == Status::Passed)
+            };
+            left.retain(|&it| it != suspect && !has_passed(&tests[it]));
+            self.reset(job)?;
+        }
+        Ok(None)
+    }
+
+    /// The rejection that one test stands behind, if any.
+    fn ask(&mut self, job: &Job, classes: &Classes, index: usize) -> Result<Option<Verdict>> {
+        (job.pause)();
+        let test = &job.screen.baseline.tests[index];
+        let trust = self.trust(job, index)?;
+        let Some(way) = trust.way else {
+            return Ok(None);
+        };
+        let run = self.attempt(job, classes, index, way, trust.cpu, job.patience)?;
+        let verdict = objection(test, &run);
+        if verdict.is_some() {
+            job.screen.remember_rejecter(index);
+        }
+        Ok(verdict)
+    }
+
+    fn trust(&mut self, job: &Job, index: usize) -> Result<Trust> {
+        let (learned, test) = (&job.screen.learned, &job.screen.baseline.tests[index]);
+        if test.details.never_returns {
+            return Ok(Trust {
+                way: Some(Way::Alone),
+                cpu: Duration::ZERO,
+            });
+        }
+        loop {
+            if let Some(&trust) = lock(learned).trust.get(&index) {
+                return Ok(trust);
+            }
+            let sharing = lock(learned).sharing.current;
+            let trust = self.calibrate(job, index)?;
+            let mut learned = lock(learned);
+            if trust.way == Some(Way::InNewJvm) && sharing == Sharing::Everything {
+                learned.sharing.narrow_from(sharing);
+            } else if learned.sharing.current == sharing {
+                learned.trust.insert(index, trust);
+            }
+        }
+    }
+
+    /// Each way runs twice, which shows state that outlives a class loader, and flakiness.
+    fn calibrate(&mut self, job: &Job, index: usize) -> Result<Trust> {
+        let test = &job.screen.baseline.tests[index];
+        let mut cpu = Duration::ZERO;
+        'ways: for way in [Way::Alone, Way::WithClass, Way::InNewJvm] {
+            for _ in 0..2 {
+                let run = self.attempt(job, &Vec::new(), index, way, cpu, Patience::Generous)?;
+                match result_of(test, &run) {
+                    Some(result) if is_as_in_baseline(test, result) => {
+                        cpu = result.cost.cpu + run.set_up.cpu
+                    }
+                    _ => continue 'ways,
+                }
+            }
+            return Ok(Trust {
+                way: Some(way),
+                cpu,
+            });
+        }
+        // A test that fails differently each time must still pass.
+        Ok(Trust {
+            way: test.failure().map(|_| Way::InNewJvm),
+            cpu,
+        })
+    }
+
+    /// Runs one test from a clean state.
+    fn attempt(
+        &mut self,
+        job: &Job,
+        classes: &Classes,
+        index: usize,
+        way: Way,
+        measured: Duration,
+        patience: Patience,
+    ) -> Result<ClassRun> {
+        let Job { screen, cancel, .. } = job;
+        let test = &screen.baseline.tests[index];
+        let class = &test.details.class;
+        let (tests, limits) = if way == Way::Alone {
+            (
+                selection([test].into_iter()),
+                screen.limits(&[index], measured, patience),
+            )
+        } else {
+            let hung = screen.siblings(index).filter(|it| it.details.never_returns);
+            let hung = hung.map(|it| it.details.key.clone()).collect();
+            (
+                Tests::AllBut(hung),
+                screen.limits(&screen.siblings[class], measured, patience),
+            )
+        };
+        if way == Way::InNewJvm {
+            let overlay = tempfile::tempdir_in(screen.subject.workspace.scratch())?;
+            for (name, bytes) in classes {
+                build::write(
+                    &overlay.path().join(name.replace('.', "/") + ".class"),
+                    bytes,
+                )?;
+            }
+            let suite = Suite {
+                options: vec![NO_VERIFIER.to_owned()],
+                overlay: Some(overlay.path().to_owned()),
+                ..Suite::unpatched(&screen.subject, &screen.classes, cancel)
+            };
+            // Loading classes counts as no step there.
+            let limits = runner::Limits {
+                stall: limits.cpu,
+                ..limits
+            };
+            return suite
+                .session(self.reset(job)?.copy())
+                .run_once(class, tests, limits);
+        }
+        let request = Request {
+            class: &class.name,
+            tests,
+            limits,
+            stop_at_failure: way == Way::Alone,
+        };
+        let mut may_be_tainted = true;
+        loop {
+            self.reset(job)?;
+            let (run, sharing) = self.run_warm(job, classes, class.module, &request)?;
+            if run.leaked && objection(test, &run).is_some() {
+                lock(&screen.learned).sharing.narrow_from(sharing);
+            } else if !(run.tainted && std::mem::take(&mut may_be_tainted)) {
+                return Ok(run);
+            }
+        }
+    }
+
+    /// Puts the files back, and has the next run start on a new class loader.
+    fn reset(&mut self, job: &Job) -> Result<&Sandbox> {
+        let workspace = &job.screen.subject.workspace;
+        let mut sandbox = self
+            .sandbox
+            .take()
+            .map_or_else(|| Sandbox::new(workspace), Ok)?;
+        if sandbox.restore(workspace)? {
+            self.warm.clear();
+        }
+        self.warm.iter_mut().for_each(|warm| warm.loaded = false);
+        Ok(self.sandbox.insert(sandbox))
+    }
+
+    fn run_warm(
+        &mut self,
+        job: &Job,
+        classes: &Classes,
+        module: usize,
+        request: &Request,
+    ) -> Result<(ClassRun, Sharing)> {
+        let sharing = lock(&job.screen.learned).sharing.current;
+        self.warm.retain(|warm| warm.sharing == sharing);
+        let mut warm = match self.warm.iter().position(|warm| warm.module == module) {
+            Some(position) => self.warm.swap_remove(position),
+            None => self.start(job, module, sharing)?,
+        };
+        if !std::mem::replace(&mut warm.loaded, true) {
+            warm.runner.load(classes);
+        }
+        let run = warm.runner.run(request, job.cancel)?;
+        if run.healthy {
+            self.warm.push(warm);
+        }
+        let mut learned = lock(&job.screen.learned);
+        if learned.sharing.widen_for(run.library_classes) {
+            learned.trust.clear();
+        }
+        Ok((run, sharing))
+    }
+
+    fn start(&mut self, job: &Job, module: usize, sharing: Sharing) -> Result<Warm> {
+        let Screen {
+            subject,
+            baseline,
+            classes,
+            ..
+        } = job.screen;
+        let copy = self.reset(job)?.copy();
+        let mut launch = runner::launch_in(copy, module);
+        // A small heap makes short work of a candidate that eats it. The project's options win.
+        if !launch
+            .options
+            .iter()
+            .any(|it| it.starts_with("-Xm") || it.contains("HeapSize"))
+        {
+            let heap = SMALLEST_HEAP_MEGABYTES.max(baseline.retained_megabytes.saturating_mul(2));
+            launch
+                .options
+                .extend([format!("-Xmx{heap}m"), "-Xms128m".to_owned()]);
+        }
+        let tuning = [
+            NO_VERIFIER,
+            "-XX:TieredStopAtLevel=1",
+            "-XX:ReservedCodeCacheSize=128m",
+            "-XX:MetaspaceSize=96m",
+            "-XX:SoftRefLRUPolicyMSPerMB=0",
+        ];
+        launch.options.extend(tuning.map(String::from));
+        let mut runner = Runner::start(
+            &subject.launcher,
+            &launch,
+            &suite::roster(classes, module),
+            job.cancel,
+        )?;
+        let (shared, private): (Vec<_>, Vec<_>) = subject
+            .build
+            .libraries(module)
+            .into_iter()
+            .partition(|it| sharing.includes(it));
+        runner.isolate(
+            &subject.build.own_classpath(module, copy.root()),
+            &private,
+            &shared,
+        );
+        Ok(Warm {
+            module,
+            sharing,
+            runner,
+            loaded: false,
+        })
+    }
+}
+
+/// Where a class failed as a whole, its tests are unknown, so all of them run.
+fn selection<'a>(tests: impl Iterator<Item = &'a TestRun>) -> Tests {
+    let keys: Vec<_> = tests.map(|test| test.details.key.clone()).collect();
+    if keys.iter().any(String::is_empty) {
+        Tests::AllBut(Vec::new())
+    } else {
+        Tests::Only(keys)
+    }
+}
+
+/// The test's own result; failing that, a failure of what holds it or of what it holds.
+fn result_of<'a>(test: &TestRun, run: &'a ClassRun) -> Option<&'a TestResult> {
+    let key = &test.details.key;
+    let contains = |outer: &str, inner: &str| {
+        outer.is_empty()
+            || inner
+                .strip_prefix(outer)
+                .is_some_and(|rest| rest.starts_with("/["))
+    };
+    let related =
+        |it: &&TestResult| it.is_bad() && (contains(&it.key, key) || contains(key, &it.key));
+    (run.results.iter().find(|it| it.key == *key)).or_else(|| run.results.iter().find(related))
+}
+
+fn objection(test: &TestRun, run: &ClassRun) -> Option<Verdict> {
+    if run.unloadable.is_some() {
+        return Some(Verdict::Fails {
+            test: test.details.class.name.clone(),
+        });
+    }
+    // Dodging a failing test through its assumptions does not mend it.
+    let objects =
+        |it: &&TestResult| it.is_bad() || (it.status == Status::Skipped && !test.passed());
+    let own = result_of(test, run).filter(objects);
+    let of_the_class = || {
+        run.results
+            .iter()
+            .find(|it| it.key.is_empty() && it.is_bad())
+    };
+    own.or_else(of_the_class).map(TestResult::rejection)
+}
+
+fn is_as_in_baseline(test: &TestRun, result: &TestResult) -> bool {
+    match test.failure() {
+        None => result.status == Status::Passed,
+        Some(failure) => {
+            result.exception == failure.exception
+                && result.line_in(&test.details.class.name) == test.details.failing_line
+        }
+    }
+}

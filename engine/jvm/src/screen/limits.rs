@@ -1,0 +1,52 @@
+//! How long a candidate may take over a test, from what the test took unpatched.
+
+use std::time::Duration;
+
+use super::Screen;
+use crate::runner::Limits;
+
+const SLOWDOWN: u32 = 6;
+const PASSING_SLACK: Duration = Duration::from_millis(300);
+/// A test that failed may have much work ahead of where it stopped.
+const FAILING_SLACK: Duration = Duration::from_millis(1000);
+const WAITING_SLACK: Duration = Duration::from_secs(3);
+/// How much longer a test may run while its own code moves on.
+const WHILE_STEPPING: Duration = Duration::from_secs(10);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Patience {
+    /// For a search, in which many candidates loop.
+    Tight,
+    /// For a few patches whose verdicts matter one by one.
+    Generous,
+}
+
+impl Screen {
+    /// For each of `tests`, which are of one class. `measured` is their CPU time in a warm JVM.
+    pub(super) fn limits(&self, tests: &[usize], measured: Duration, patience: Patience) -> Limits {
+        let (mut cpu, mut wall, mut slack) = (measured, Duration::ZERO, PASSING_SLACK);
+        for &index in tests {
+            let test = &self.baseline.tests[index];
+            if !test.details.never_returns {
+                (cpu, wall) = (cpu.max(test.details.cpu), wall.max(test.details.wall));
+            }
+            if test.failure().is_some() {
+                for sibling in self.siblings(index).filter(|it| it.passed()) {
+                    slack = slack.max(sibling.details.cpu * 2);
+                    wall = wall.max(sibling.details.wall);
+                }
+                slack = slack.max(FAILING_SLACK);
+            }
+        }
+        let extra = match patience {
+            Patience::Tight => Duration::ZERO,
+            Patience::Generous => self.subject.test_limit / 2,
+        };
+        let stall = cpu * SLOWDOWN + slack;
+        Limits {
+            stall: stall + extra,
+            cpu: stall + WHILE_STEPPING + extra,
+            waiting: wall * 3 + WAITING_SLACK + extra,
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Judges candidates in warm JVMs, at the least cost that is sure of each rejection.
+
+mod lane;
+mod limits;
+mod plan;
+mod prepare;
+mod sharing;
+
+use std::sync::Mutex;
+
+use rustc_hash::FxHashMap;
+
+use crate::baseline::{Baseline, TestClass};
+use crate::subject::Subject;
+
+pub(crate) use lane::{Job, Lane};
+pub(crate) use limits::Patience;
+pub(crate) use prepare::{BATCH_SIZE, Prepared, edited_file};
+
+/// What all lanes know and learn.
+pub(crate) struct Screen {
+    pub(crate) baseline: Baseline,
+    classes: Vec<TestClass>,
+    /// The indexes of each class's tests.
+    siblings: FxHashMap<TestClass, Vec<usize>>,
+    learned: Mutex<Learned>,
+    pub(crate) subject: Subject,
+}
+
+#[derive(Default)]
+struct Learned {
+    /// Indexes of tests that rejected a candidate, the latest first.
+    rejecters: Vec<usize>,
+    trust: FxHashMap<usize, lane::Trust>,
+    sharing: sharing::Policy,
+}
+
+impl Screen {
+    pub(crate) fn new(subject: Subject, baseline: Baseline) -> Screen {
+        let mut siblings: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (index, test) in baseline.tests.iter().enumerate() {
+            siblings
+                .entry(test.details.class.clone())
+                .or_default()
+                .push(index);
+        }
+        let classes = subject.build.test_classes();
+        Screen {
+            baseline,
+            classes,
+            siblings,
+            learned: Mutex::default(),
+            subject,
+        }
+    }
+
+    /// The tests of a test's class, itself included.
+    fn siblings(&self, test: usize) -> impl Iterator<Item = &crate::TestRun> {
+        let indexes = &self.siblings[&self.baseline.tests[test].details.class];
+        indexes.iter().map(|&index| &self.baseline.tests[index])
+    }
+}

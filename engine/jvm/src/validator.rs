@@ -1,0 +1,163 @@
+//! The crate's front door.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use graft_project::{FileChange, Problem, Workspace};
+use tempfile::TempDir;
+
+use crate::baseline::Baseline;
+use crate::build::Build;
+use crate::compiler::Compilers;
+use crate::confirm::{self, Purpose};
+use crate::jvm::{Cancel, Launcher};
+use crate::queue::Queue;
+use crate::screen::{Lane, Patience, Screen};
+use crate::subject::Subject;
+use crate::verdict::Verdict;
+use crate::{cache, survey};
+
+const JOBS_PER_COMPILER: usize = 4;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Options {
+    /// How many JVMs may run tests at once.
+    pub jobs: usize,
+    /// Whether the baseline records each test's lines. Without them, screening skips no test.
+    pub coverage: bool,
+    /// Whether a baseline with failing tests is kept for, and taken from, other runs.
+    pub cache: bool,
+}
+
+/// What `Validator::start` is doing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    Compiling,
+    Testing { done: usize, failed: usize },
+    Rechecking,
+}
+
+/// Judges the patches of one project.
+pub struct Validator {
+    idle_lanes: Mutex<Vec<Lane>>,
+    _classes: TempDir,
+    screen: Arc<Screen>,
+}
+
+impl Validator {
+    /// The CPU time after which a test of the unpatched program counts as hung.
+    pub const TEST_LIMIT: Duration = Duration::from_secs(30);
+
+    /// Compiles the project and runs its tests. That all of them pass is no error.
+    pub fn start(
+        workspace: Arc<Workspace>,
+        options: Options,
+        progress: &(dyn Fn(Stage) + Sync),
+    ) -> Result<Validator> {
+        Validator::start_with_limit(workspace, options, Validator::TEST_LIMIT, progress)
+    }
+
+    /// `start`, with another limit than `TEST_LIMIT`.
+    pub fn start_with_limit(
+        workspace: Arc<Workspace>,
+        options: Options,
+        test_limit: Duration,
+        progress: &(dyn Fn(Stage) + Sync),
+    ) -> Result<Validator> {
+        progress(Stage::Compiling);
+        let jobs = options.jobs.max(1);
+        let launcher = Arc::new(Launcher::new(
+            &workspace.project().jdk,
+            workspace.scratch(),
+        )?);
+        let classes = tempfile::tempdir_in(workspace.scratch())?;
+        let subject = Subject {
+            compilers: Compilers::new(
+                launcher.clone(),
+                workspace.root(),
+                jobs.div_ceil(JOBS_PER_COMPILER),
+            ),
+            launcher,
+            build: Build::plan(workspace.root(), workspace.project(), classes.path()),
+            jobs,
+            // The workers count milliseconds in an `int`.
+            test_limit: test_limit.min(Duration::from_secs(24 * 3600)),
+            workspace,
+        };
+        let entry = options
+            .cache
+            .then(|| cache::Entry::of(&subject, options.coverage))
+            .flatten();
+        let baseline = match entry.as_ref().and_then(|it| it.load(classes.path()).ok()) {
+            Some(baseline) => baseline,
+            None => {
+                let baseline = measure(&subject, options.coverage, progress)?;
+                if let Some(entry) = entry.filter(|_| baseline.failing().next().is_some()) {
+                    // A cache that cannot be written only costs the next run its head start.
+                    let _ = entry.store(&baseline, classes.path());
+                }
+                baseline
+            }
+        };
+        let screen = Arc::new(Screen::new(subject, baseline));
+        Ok(Validator {
+            idle_lanes: Mutex::default(),
+            _classes: classes,
+            screen,
+        })
+    }
+
+    pub fn baseline(&self) -> &Baseline {
+        &self.screen.baseline
+    }
+
+    /// Screens candidates under timeouts tight enough for a search.
+    pub fn queue(&self) -> Queue<'_> {
+        Queue::new(self.screen.clone(), Patience::Tight, &self.idle_lanes)
+    }
+
+    /// Like `queue`, but a test may take half the test limit longer before it times out.
+    pub fn patient_queue(&self) -> Queue<'_> {
+        Queue::new(self.screen.clone(), Patience::Generous, &self.idle_lanes)
+    }
+
+    /// Builds a clean copy with the changes, and runs the whole suite without probes in new JVMs.
+    pub fn confirm(&self, changes: &[FileChange]) -> Result<Verdict> {
+        let Screen {
+            subject, baseline, ..
+        } = &*self.screen;
+        confirm::run(
+            subject,
+            baseline,
+            changes,
+            Purpose::Confirm,
+            &Cancel::default(),
+        )
+    }
+
+    /// The CPU time of all worker JVMs so far; zero on systems without `/proc`.
+    pub fn cpu_time(&self) -> Duration {
+        self.screen.subject.launcher.cpu_time()
+    }
+}
+
+fn measure(
+    subject: &Subject,
+    coverage: bool,
+    progress: &(dyn Fn(Stage) + Sync),
+) -> Result<Baseline> {
+    let start = Instant::now();
+    if let Err(message) = subject
+        .build
+        .compile(&subject.compilers, &Cancel::default())?
+    {
+        let advice = "graft needs a project that compiles: mend these errors, or check its JDK and libraries";
+        return Err(
+            Problem::new(format!("the project does not compile:\n{message}"), advice).into(),
+        );
+    }
+    let mut baseline = survey::run(subject, coverage, progress)?;
+    baseline.seconds = start.elapsed().as_secs_f64();
+    Ok(baseline)
+}
