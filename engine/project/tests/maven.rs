@@ -100,6 +100,8 @@ fn plugin_settings_are_evaluated() {
       </build>";
     let project = folder(&[
         ("pom.xml", &pom("tuned", settings)),
+        // Resolves in several threads from Maven 3.9 on, which the extension must not block.
+        (".mvn/maven.config", "-Daether.dependencyCollector.impl=bf"),
         ("res/name.txt", "${project.artifactId}"),
         ("src/main/java/A.java", "class A {}"),
         ("src/main/java/Draft.java", "not Java yet"),
@@ -161,7 +163,9 @@ fn modules_come_in_build_order_with_their_generated_sources() {
             <configuration><sources><source>gen</source></sources></configuration></execution></executions></plugin>
       </plugins></build>";
     let uses_core = format!(
-        "<dependencies>{JUNIT4}<dependency><groupId>g</groupId><artifactId>core</artifactId><version>1</version></dependency></dependencies>"
+        "<dependencies>{JUNIT4}<dependency><groupId>g</groupId><artifactId>core</artifactId><version>1</version></dependency>
+         <dependency><groupId>g</groupId><artifactId>core</artifactId><version>1</version>
+         <type>test-jar</type><scope>test</scope></dependency></dependencies>"
     );
     let project = folder(&[
         (
@@ -174,8 +178,9 @@ fn modules_come_in_build_order_with_their_generated_sources() {
         ("core/pom.xml", &pom("core", generate)),
         ("core/templates/Version.java", "class Version {}"),
         ("core/src/main/java/A.java", "class A extends Version {}"),
+        ("core/src/test/java/Base.java", "class Base extends A {}"),
         ("it/pom.xml", &pom("it", &uses_core)),
-        ("it/src/test/java/ATest.java", "class ATest extends A {}"),
+        ("it/src/test/java/ATest.java", "class ATest extends Base {}"),
         // A wrapper that cannot start Maven is passed over.
         ("mvnw", "#!/bin/sh\nexit 1\n"),
         (".mvn/wrapper/maven-wrapper.properties", ""),

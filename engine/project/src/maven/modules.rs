@@ -23,7 +23,17 @@ pub(super) fn project(report: &Report, root: &Path, users_sources: &[PathBuf]) -
         .iter()
         .map(|(_, main)| main.output.as_path())
         .collect();
+    let test_outputs = built
+        .iter()
+        .map(|(it, _)| {
+            it.surefire
+                .as_ref()
+                .and(it.test.as_ref())
+                .map(|test| test.output.as_path())
+        })
+        .collect();
     let build = Build {
+        test_outputs,
         root,
         users_sources,
         outputs,
@@ -66,6 +76,8 @@ struct Build<'a> {
     users_sources: &'a [PathBuf],
     /// Each module's folder of classes, by which the others' classpaths name it.
     outputs: Vec<&'a Path>,
+    /// Likewise for its test jar, if graft compiles its tests.
+    test_outputs: Vec<Option<&'a Path>>,
     jdk: Jdk,
 }
 
@@ -101,18 +113,29 @@ impl Build<'_> {
             outputs.insert(0, &test.output);
             dependencies = &surefire.classpath;
         }
-        module.test_classpath = self.libraries(dependencies)?;
+        let mut libraries = Vec::new();
         for dependency in dependencies {
-            if let Some(index) = self.outputs.iter().position(|output| output == dependency) {
-                module.uses.push(index);
-                outputs.push(dependency);
+            match self.owner(dependency) {
+                Some(index) => {
+                    module.uses.push(index);
+                    outputs.push(dependency);
+                }
+                None => libraries.push(dependency.clone()),
             }
         }
+        module.test_classpath = self.libraries(&libraries)?;
         module.uses.sort_unstable();
+        module.uses.dedup();
         for output in outputs.into_iter().filter(|it| it.is_dir()) {
             module.resources.push(self.inside(output)?);
         }
         Ok(module)
+    }
+
+    /// The index of the module whose classes or test classes `dependency` holds.
+    fn owner(&self, dependency: &Path) -> Option<usize> {
+        let mut outputs = self.outputs.iter().zip(&self.test_outputs);
+        outputs.position(|(main, test)| *main == dependency || *test == Some(dependency))
     }
 
     fn inside(&self, path: &Path) -> Result<PathBuf, Problem> {
@@ -150,8 +173,8 @@ impl Build<'_> {
         libraries.map(|library| self.preserved(library)).collect()
     }
 
-    /// A library in a form that outlasts `tidy`. Another module's test classes and annotation
-    /// processors are used as Maven compiled them.
+    /// A library in a form that outlasts `tidy`. Another module's annotation processor, or its
+    /// test jar if its tests are skipped, is used as Maven compiled it.
     fn preserved(&self, library: &Path) -> Result<PathBuf> {
         let path = tree::model_path(self.root, library);
         let has_classes =

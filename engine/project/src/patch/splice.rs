@@ -155,7 +155,12 @@ fn locate(
         .chars()
         .take(120)
         .collect();
+    let missing = if missing.is_empty() {
+        "a blank line".to_owned()
+    } else {
+        format!("`{missing}`")
+    };
     Err(fault(&format!(
-        "does not match the file, which lacks `{missing}` there"
+        "does not match the file, which lacks {missing} there"
     )))
 }

@@ -39,11 +39,16 @@ public final class Spy extends AbstractEventSpy {
     }
 
     @Override
-    public synchronized void onEvent(Object event) {
+    public void onEvent(Object event) {
+        // The resolver's threads send events while we wait for them, so theirs must take no lock.
+        if (event instanceof ExecutionEvent) {
+            onExecution((ExecutionEvent) event);
+        }
+    }
+
+    private synchronized void onExecution(ExecutionEvent event) {
         try {
-            if (event instanceof ExecutionEvent) {
-                watch((ExecutionEvent) event);
-            }
+            watch(event);
         } catch (Exception | LinkageError e) {
             // Maven would only log it, and graft would go on with half a description.
             failure = failure == null ? e.toString() : failure;
@@ -78,7 +83,9 @@ public final class Spy extends AbstractEventSpy {
     private Map<String, Object> describe(MavenSession session, MavenProject project) throws Exception {
         Compilation main = compilations.get(project.getId() + "compile");
         Compilation test = compilations.get(project.getId() + "testCompile");
-        Toolchain toolchain = toolchains.getToolchainFromBuildContext("jdk", session);
+        // Maven 4 throws when asked from outside a plugin, so ask only where there can be an answer.
+        boolean chooses = project.getPlugin("org.apache.maven.plugins:maven-toolchains-plugin") != null;
+        Toolchain toolchain = chooses ? toolchains.getToolchainFromBuildContext("jdk", session) : null;
         Map<String, Object> module = new LinkedHashMap<>();
         module.put("name", project.getArtifactId());
         module.put("directory", project.getBasedir());
