@@ -1,5 +1,6 @@
 //! The baseline run: the whole suite once under probes, then each failure again without.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,12 +17,12 @@ use crate::jvm::{Cancel, lock};
 use crate::runner::{ClassRun, Limits, Status, TestResult, Tests};
 use crate::sandbox::Sandbox;
 use crate::subject::Subject;
-use crate::suite::Suite;
+use crate::suite::{Session, Suite};
 use crate::validator::Stage;
 
-/// A class with failures runs again at least twice, and more often while that is cheap.
-const RECHECKS: std::ops::Range<usize> = 2..4;
-const CHEAP_RECHECKS: Duration = Duration::from_millis(800);
+const REPEATS: usize = 5;
+const CHEAP_REPEATS: Duration = Duration::from_millis(200);
+const ROUNDS_IN_DOUBT: usize = 3;
 
 pub(crate) fn run(
     subject: &Subject,
@@ -215,7 +216,7 @@ impl Recheck<'_> {
             self.hung_test(test, sandbox.copy())?;
         }
         if !others.is_empty() {
-            let rounds = self.rounds(class, &hung, sandbox.copy())?;
+            let rounds = self.rounds(class, &hung, others.len(), sandbox.copy())?;
             others
                 .into_iter()
                 .for_each(|test| self.settle(test, &rounds));
@@ -225,27 +226,41 @@ impl Recheck<'_> {
     }
 
     /// Files stay as each round leaves them, so that a test which alternates is seen to.
-    fn rounds(&self, class: &TestClass, hung: &[String], copy: &Copy) -> Result<Vec<ClassRun>> {
+    fn rounds(
+        &self,
+        class: &TestClass,
+        hung: &[String],
+        suspects: usize,
+        copy: &Copy,
+    ) -> Result<Vec<ClassRun>> {
         let limits = Limits::flat(self.suite.subject.test_limit);
-        let (start, mut rounds) = (Instant::now(), Vec::new());
-        while rounds.len() < RECHECKS.start
-            || (rounds.len() < RECHECKS.end && start.elapsed() < CHEAP_RECHECKS)
-        {
-            let run = self
-                .suite
-                .session(copy)
-                .run_class(class, hung.to_vec(), limits, &|_| Some(limits))?;
-            // Waiting out JUnit's timeouts once is enough.
-            let mut bad = run
-                .results
-                .iter()
-                .filter(|result| result.is_bad())
-                .peekable();
-            let only_timeouts = bad.peek().is_some() && bad.all(TestResult::never_returned);
-            rounds.push(run);
-            if only_timeouts {
+        let run = |session: &mut Session| {
+            session.run_class(class, hung.to_vec(), limits, &|_| Some(limits))
+        };
+        let failures = |run: &ClassRun| {
+            let bad = run.results.iter().filter(|result| result.is_bad());
+            bad.map(|result| result.key.clone())
+                .collect::<BTreeSet<_>>()
+        };
+        let mut session = self.suite.session(copy);
+        let first = run(&mut session)?;
+        let mut is_steady = failures(&first).len() == suspects;
+        // Waiting out JUnit's timeouts once is enough.
+        if is_steady && first.results.iter().any(TestResult::never_returned) {
+            return Ok(vec![first]);
+        }
+        // Repeats in one JVM are cheap, but static state can sway them: they only raise doubt.
+        let start = Instant::now();
+        for _ in 0..REPEATS {
+            is_steady = is_steady && failures(&run(&mut session)?) == failures(&first);
+            if start.elapsed() > CHEAP_REPEATS {
                 break;
             }
+        }
+        drop(session);
+        let mut rounds = vec![first];
+        for _ in 0..if is_steady { 0 } else { ROUNDS_IN_DOUBT } {
+            rounds.push(run(&mut self.suite.session(copy))?);
         }
         Ok(rounds)
     }

@@ -22,7 +22,10 @@ use crate::suite::{self, Suite};
 use crate::verdict::Verdict;
 
 /// javac's output needs no verifying, and a constructor taken from a batch would not pass it.
-const NO_VERIFIER: &str = "-XX:-BytecodeVerificationRemote";
+const NO_VERIFIER: [&str; 2] = [
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
+];
 const SMALLEST_HEAP_MEGABYTES: u32 = 512;
 
 #[derive(Default)]
@@ -235,7 +238,7 @@ impl Lane {
                 )?;
             }
             let suite = Suite {
-                options: vec![NO_VERIFIER.to_owned()],
+                options: NO_VERIFIER.map(String::from).into(),
                 overlay: Some(overlay.path().to_owned()),
                 ..Suite::unpatched(&screen.subject, &screen.classes, cancel)
             };
@@ -258,7 +261,7 @@ impl Lane {
         loop {
             self.reset(job)?;
             let (run, sharing) = self.run_warm(job, classes, class.module, &request)?;
-            if run.leaked && objection(test, &run).is_some() {
+            if run.leaked && sharing != Sharing::Nothing && objection(test, &run).is_some() {
                 lock(&screen.learned).sharing.narrow_from(sharing);
             } else if !(run.tainted && std::mem::take(&mut may_be_tainted)) {
                 return Ok(run);
@@ -328,13 +331,14 @@ impl Lane {
                 .extend([format!("-Xmx{heap}m"), "-Xms128m".to_owned()]);
         }
         let tuning = [
-            NO_VERIFIER,
             "-XX:TieredStopAtLevel=1",
             "-XX:ReservedCodeCacheSize=128m",
             "-XX:MetaspaceSize=96m",
             "-XX:SoftRefLRUPolicyMSPerMB=0",
         ];
-        launch.options.extend(tuning.map(String::from));
+        launch
+            .options
+            .extend(NO_VERIFIER.into_iter().chain(tuning).map(String::from));
         let mut runner = Runner::start(
             &subject.launcher,
             &launch,
