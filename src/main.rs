@@ -1,1 +1,56 @@
-fn main() {}
+//! The command line: arguments, progress and printing.
+
+mod args;
+mod commands;
+mod interrupt;
+mod output;
+mod progress;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::{Found, localize, repair, validate};
+
+/// Mends Java programs whose tests fail, by finding and adapting existing code
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 found or done, 1 ran and found nothing, 2 could not run."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Print the result as JSON
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Repair(repair::Args),
+    Validate(validate::Args),
+    Localize(localize::Args),
+}
+
+fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(Found::Something) => ExitCode::SUCCESS,
+        Ok(Found::Nothing) => ExitCode::from(1),
+        Err(error) => {
+            interrupt::yield_to_clean_up();
+            output::error(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(Cli { command, json }: Cli) -> anyhow::Result<Found> {
+    interrupt::clean_up_on_signals()?;
+    match command {
+        Command::Repair(args) => repair::run(args, json),
+        Command::Validate(args) => validate::run(args, json),
+        Command::Localize(args) => localize::run(args, json),
+    }
+}

@@ -1,1 +1,20 @@
 //! The repair loop and its techniques.
+
+mod program;
+mod progress;
+mod proposal;
+mod report;
+mod reuse;
+mod search;
+mod subject;
+mod techniques;
+mod validate;
+
+pub use program::{Place, Program};
+pub use progress::{Event, Progress};
+pub use proposal::{Donor, Proposal};
+pub use report::{Outcome, Patch, Report, Tally};
+pub use search::{Settings, repair};
+pub use subject::{Preparation, Subject};
+pub use techniques::{Proposals, Scene, Technique};
+pub use validate::{Checked, validate};

@@ -13,7 +13,13 @@ use crate::names::Role;
 use crate::node::Node;
 
 /// JDK supertypes that bring no member beyond `Object`'s.
-const BARE_SUPERTYPES: [&str; 4] = ["Object", "Serializable", "Cloneable", "RandomAccess"];
+const BARE_SUPERTYPES: [&str; 5] = [
+    "Object",
+    "Serializable",
+    "Cloneable",
+    "RandomAccess",
+    "EventListener",
+];
 
 /// The named classes of a program, by simple name.
 pub struct Classes<'a> {

@@ -1,0 +1,94 @@
+//! What a repair run found.
+
+use std::path::PathBuf;
+
+use graft_jvm::Verdict;
+use graft_project::FileChange;
+use serde::Serialize;
+
+use crate::proposal::{Donor, Proposal};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Plausible,
+    /// The technique ran out of patches, or the run reached its limit of them.
+    None,
+    /// The budget ran out.
+    Timeout,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Report {
+    pub outcome: Outcome,
+    /// The preparation, the search and the final confirmations.
+    pub seconds: f64,
+    /// The part that the budget bounds.
+    pub search_seconds: f64,
+    /// How many patches got a verdict.
+    pub tested: usize,
+    /// How many suspicious statements they were for.
+    pub statements: usize,
+    pub rejected: Tally,
+    /// Best first. Each passed the whole suite on a clean copy in a fresh JVM.
+    pub patches: Vec<Patch>,
+}
+
+/// Rejected patches by verdict.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Tally {
+    pub does_not_compile: usize,
+    pub fails: usize,
+    pub timeout: usize,
+    pub crash: usize,
+}
+
+impl Tally {
+    pub(crate) fn count(&mut self, verdict: &Verdict) {
+        match verdict {
+            Verdict::Plausible => {}
+            Verdict::DoesNotCompile { .. } => self.does_not_compile += 1,
+            Verdict::Fails { .. } => self.fails += 1,
+            Verdict::Timeout => self.timeout += 1,
+            Verdict::Crash => self.crash += 1,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Patch {
+    pub diff: String,
+    /// The charset to write `diff` in for it to apply: that of the patched file.
+    pub encoding: &'static str,
+    pub technique: &'static str,
+    pub operator: &'static str,
+    pub path: PathBuf,
+    /// The first line that it changes.
+    pub line: u32,
+    pub donor: Option<Donor>,
+    /// `diff` in `encoding`.
+    #[serde(skip)]
+    pub diff_bytes: Vec<u8>,
+    #[serde(skip)]
+    pub changes: Vec<FileChange>,
+}
+
+impl Patch {
+    pub(crate) fn new(proposal: Proposal<'_>, technique: &'static str) -> Self {
+        let (file, edit) = (proposal.target.file(), &proposal.edit);
+        let kept = std::iter::zip(file.text()[edit.span.start..].bytes(), edit.text.bytes());
+        let first_change = edit.span.start + kept.take_while(|(old, new)| old == new).count();
+        Self {
+            diff: proposal.diff_text(),
+            encoding: file.encoding().name(),
+            technique,
+            operator: proposal.operator,
+            path: file.path().to_owned(),
+            line: file.line_of(first_change),
+            diff_bytes: proposal.diff(),
+            changes: proposal.changes(),
+            donor: proposal.donor,
+        }
+    }
+}

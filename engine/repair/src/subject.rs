@@ -1,0 +1,137 @@
+//! A project made ready for repair: copied, parsed, compiled, and its tests run once.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::Result;
+use graft_jvm::{Options, Validator};
+use graft_localize::{Ranking, rank_by_tests};
+use graft_project::{Problem, Workspace};
+use graft_syntax::Node;
+use rustc_hash::FxHashSet;
+
+use crate::program::{Place, Program};
+use crate::progress::{Event, Progress};
+
+#[derive(Debug, Clone)]
+pub struct Preparation {
+    /// How many JVMs may work at once.
+    pub jobs: usize,
+    /// Whether an earlier baseline run of the very same files may be used.
+    pub cache: bool,
+    /// The statement to repair, if the user knows it.
+    pub at: Option<Place>,
+}
+
+pub struct Subject {
+    pub validator: Validator,
+    pub workspace: Arc<Workspace>,
+    pub program: Program,
+    pub ranking: Ranking,
+    /// What the preparation took.
+    pub seconds: f64,
+    at: Option<Place>,
+}
+
+impl Subject {
+    /// Fails with a [`Problem`] unless some test fails.
+    pub fn prepare(dir: &Path, preparation: &Preparation, progress: Progress<'_>) -> Result<Self> {
+        let start = Instant::now();
+        progress(Event::Opening);
+        let workspace = Arc::new(Workspace::open(dir)?);
+        let program = Program::read(&workspace)?;
+        let at = preparation
+            .at
+            .clone()
+            .map(|place| within(workspace.origin(), place));
+        // A mistyped place should not cost a run of the tests.
+        at.as_ref()
+            .map(|place| program.statement_at(place))
+            .transpose()?;
+        let validator = start_validator(&workspace, preparation.jobs, preparation.cache, progress)?;
+        let baseline = validator.baseline();
+        if baseline.failing().next().is_none() {
+            let passed = baseline.tests.iter().filter(|test| test.passed()).count();
+            return Err(Problem::new(
+                format!("no test fails ({passed} passed), so nothing shows a bug"),
+                "add a test that fails because of the bug, then run graft again",
+            )
+            .into());
+        }
+        let ranking = rank_by_tests(baseline, |path| program.file(path));
+        if let Some(note) = gaps_note(&program) {
+            progress(Event::Note(note));
+        }
+        Ok(Self {
+            seconds: start.elapsed().as_secs_f64(),
+            validator,
+            workspace,
+            program,
+            ranking,
+            at,
+        })
+    }
+
+    /// The statements to try, likeliest first and each once.
+    pub fn suspects(&self) -> Vec<Node<'_>> {
+        if let Some(place) = &self.at {
+            return self.program.statement_at(place).into_iter().collect();
+        }
+        let mut seen = FxHashSet::default();
+        let locations = self.ranking.locations.iter();
+        locations
+            .filter_map(|location| {
+                self.program
+                    .file(&location.path)?
+                    .statement_at(location.line)
+            })
+            .filter(|statement| seen.insert((statement.file().path(), statement.id())))
+            .collect()
+    }
+}
+
+pub(crate) fn start_validator(
+    workspace: &Arc<Workspace>,
+    jobs: usize,
+    cache: bool,
+    progress: Progress<'_>,
+) -> Result<Validator> {
+    let options = Options {
+        jobs,
+        coverage: true,
+        cache,
+    };
+    let on_stage = |stage| progress(Event::Baseline(stage));
+    let validator = Validator::start(Arc::clone(workspace), options, &on_stage)?;
+    for note in validator.baseline().notes() {
+        progress(Event::Note(note));
+    }
+    Ok(validator)
+}
+
+/// Shells complete paths from the current folder, which need not be the project's.
+fn within(root: &Path, place: Place) -> Place {
+    let absolute = place
+        .path
+        .canonicalize()
+        .ok()
+        .filter(|_| place.path.is_absolute() || !root.join(&place.path).exists());
+    let relative = absolute.and_then(|path| Some(path.strip_prefix(root).ok()?.to_owned()));
+    Place {
+        path: relative.unwrap_or(place.path),
+        line: place.line,
+    }
+}
+
+fn gaps_note(program: &Program) -> Option<String> {
+    let mut partial = program.files().iter().filter(|file| file.gaps() > 0);
+    let first = partial.next()?.path().display();
+    let files = match partial.count() {
+        0 => first.to_string(),
+        others => format!("{first} and {others} more"),
+    };
+    Some(format!(
+        "parts of {files} could not be parsed; the rest is searched and repaired"
+    ))
+}

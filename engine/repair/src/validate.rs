@@ -1,0 +1,103 @@
+//! Gives verdicts on patch files, whoever wrote them.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use graft_jvm::Verdict;
+use graft_project::{MAX_PATCH_BYTES, Problem, Workspace};
+use serde::Serialize;
+
+use crate::progress::{Event, Progress};
+use crate::subject::start_validator;
+
+/// Patched files are held whole, so only this many patches are open at once.
+const BATCH: usize = 256;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Checked {
+    pub path: PathBuf,
+    pub verdict: &'static str,
+    /// The failing test, the compiler's message, or why it does not apply.
+    pub reason: Option<String>,
+}
+
+impl Checked {
+    pub fn is_plausible(&self) -> bool {
+        self.verdict == Verdict::Plausible.name()
+    }
+}
+
+/// One verdict for each of `patches`, in their order. The project's tests need not be failing.
+pub fn validate(
+    dir: &Path,
+    patches: &[PathBuf],
+    jobs: usize,
+    cache: bool,
+    progress: Progress<'_>,
+) -> Result<Vec<Checked>> {
+    let texts: Vec<Vec<u8>> = patches
+        .iter()
+        .map(|path| read(path))
+        .collect::<Result<_, _>>()?;
+    progress(Event::Opening);
+    let workspace = Arc::new(Workspace::open(dir)?);
+    let validator = start_validator(&workspace, jobs, cache, progress)?;
+    let mut queue = validator.patient_queue();
+    let mut checked = Vec::new();
+    for batch in texts.chunks(BATCH) {
+        let batch: Vec<_> = batch
+            .iter()
+            .map(|text| workspace.read_patch(text))
+            .collect();
+        batch
+            .iter()
+            .flatten()
+            .for_each(|changes| queue.submit(changes.clone()));
+        for changes in batch {
+            let (done, total) = (checked.len(), patches.len());
+            progress(Event::Validating { done, total });
+            let (verdict, reason) = match changes {
+                Err(why) => ("does-not-apply", Some(why.to_string())),
+                Ok(changes) => match queue.next(None)?.context("the validator lost a patch")? {
+                    Verdict::Plausible => describe(validator.confirm(&changes)?),
+                    rejected => describe(rejected),
+                },
+            };
+            let path = patches[done].clone();
+            checked.push(Checked {
+                path,
+                verdict,
+                reason,
+            });
+        }
+    }
+    Ok(checked)
+}
+
+fn describe(verdict: Verdict) -> (&'static str, Option<String>) {
+    let name = verdict.name();
+    match verdict {
+        Verdict::Fails { test: reason } | Verdict::DoesNotCompile { message: reason } => {
+            (name, Some(reason))
+        }
+        _ => (name, None),
+    }
+}
+
+/// Reads one byte past the limit, which is enough for the patch to be refused as too large.
+fn read(path: &Path) -> Result<Vec<u8>, Problem> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| {
+        file.take(MAX_PATCH_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)
+    });
+    read.map(|_| bytes).map_err(|error| {
+        Problem::new(
+            format!("cannot read the patch {}: {error}", path.display()),
+            "name patch files after the project's folder: graft validate DIR PATCH...",
+        )
+    })
+}

@@ -1,0 +1,21 @@
+//! One module for each command: its options, and how its result is printed.
+
+pub(crate) mod localize;
+pub(crate) mod repair;
+pub(crate) mod validate;
+
+/// How a command that could run has ended.
+pub(crate) enum Found {
+    Something,
+    Nothing,
+}
+
+impl Found {
+    fn when(found: bool) -> Self {
+        if found {
+            Self::Something
+        } else {
+            Self::Nothing
+        }
+    }
+}

@@ -1,0 +1,152 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::builder::PossibleValuesParser;
+use graft_localize::Level;
+use graft_repair::{Event, Outcome, Patch, Place, Report, Settings, Subject, Technique, repair};
+
+use super::{Found, localize};
+use crate::args::{self, Testing};
+use crate::output::{self, counted, printable, say};
+use crate::progress::StatusLine;
+
+const LINES_SHOWN_WITHOUT_A_PATCH: usize = 5;
+
+/// Find a patch that makes the failing tests pass, and print it as a diff
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  graft repair
+  graft repair ~/shop --budget 5m > fix.diff
+  graft repair --at src/main/java/shop/Cart.java:42 --apply")]
+pub(crate) struct Args {
+    /// The project's folder
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+
+    /// How patches are made
+    #[arg(long, default_value = Technique::ALL[0].name,
+        value_parser = PossibleValuesParser::new(Technique::ALL.iter().map(|t| t.name)))]
+    technique: String,
+
+    /// How long to search, not counting the first run of the tests and the last
+    #[arg(long, value_name = "TIME", default_value = "2m", value_parser = args::duration)]
+    budget: Duration,
+
+    /// Give up after testing this many patches
+    #[arg(long, value_name = "N", value_parser = args::count)]
+    max_patches: Option<usize>,
+
+    /// Go on until this many patches pass; the runners-up go to standard error
+    #[arg(long, value_name = "N", default_value = "1", value_parser = args::count)]
+    top: usize,
+
+    /// Repair this statement and no other
+    #[arg(long, value_name = "FILE:LINE")]
+    at: Option<Place>,
+
+    /// Write the best patch into the project
+    #[arg(long)]
+    apply: bool,
+
+    #[command(flatten)]
+    testing: Testing,
+}
+
+pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
+    let settings = Settings {
+        technique: Technique::named(&args.technique)?,
+        budget: args.budget,
+        max_patches: args.max_patches,
+        top: args.top,
+    };
+    let status = StatusLine::new();
+    let progress = |event: Event<'_>| status.show(event);
+    let subject = Subject::prepare(&args.dir, &args.testing.preparation(args.at), &progress)?;
+    status.set("Looking for similar code");
+    let report = repair(&subject, &settings, &progress)?;
+    drop(status);
+
+    if json {
+        output::json(&report)?;
+    }
+    let Some(best) = report.patches.first() else {
+        explain_failure(&report, &settings, &subject);
+        return Ok(Found::Nothing);
+    };
+    if !json {
+        output::diff(&best.diff, &best.diff_bytes)?;
+        explain_success(&report, best);
+    }
+    if args.apply {
+        subject.workspace.apply(&best.changes)?;
+        say(printable(&format!("Applied to {}.", best.path.display())));
+    }
+    Ok(Found::Something)
+}
+
+fn explain_success(report: &Report, best: &Patch) {
+    say(provenance(best));
+    say(format!(
+        "The whole suite passes in a fresh JVM. Tested {} in {:.1} s ({:.1} s in all).",
+        counted(report.tested, "patch", "patches"),
+        report.search_seconds,
+        report.seconds,
+    ));
+    for (patch, place) in report.patches.iter().zip(1..).skip(1) {
+        say(format!(
+            "\nPatch {place} passes too:\n{}{}",
+            printable(&patch.diff),
+            provenance(patch)
+        ));
+    }
+}
+
+fn provenance(patch: &Patch) -> String {
+    printable(&match &patch.donor {
+        Some(donor) => format!(
+            "Adapted from {}:{} ({}).",
+            donor.path.display(),
+            donor.line,
+            patch.operator
+        ),
+        None => format!("Made by {}.", patch.operator),
+    })
+}
+
+fn explain_failure(report: &Report, settings: &Settings, subject: &Subject) {
+    let rejected = &report.rejected;
+    let verdicts = [
+        (rejected.does_not_compile, "did not compile"),
+        (rejected.fails, "failed a test"),
+        (rejected.timeout, "timed out"),
+        (rejected.crash, "crashed"),
+    ];
+    let verdicts = verdicts.iter().filter(|(count, _)| *count > 0);
+    let verdicts: String = verdicts
+        .map(|(count, what)| format!("; {count} {what}"))
+        .collect();
+    say(format!(
+        "No patch passes. Tested {} for {} in {:.1} s{verdicts}.",
+        counted(report.tested, "patch", "patches"),
+        counted(report.statements, "statement", "statements"),
+        report.search_seconds,
+    ));
+    let locations = &subject.ranking.locations;
+    if locations.is_empty() {
+        return say(localize::NOTHING_REACHED);
+    }
+    say("The most suspicious lines:");
+    let shown = &locations[..locations.len().min(LINES_SHOWN_WITHOUT_A_PATCH)];
+    for row in localize::table(shown, Level::Line, &subject.program) {
+        say(format!("  {row}"));
+    }
+    let advice = if report.outcome == Outcome::Timeout {
+        "the time ran out; raise --budget, or name the faulty statement with --at FILE:LINE"
+    } else if settings.max_patches == Some(report.tested) {
+        "raise --max-patches, or name the faulty statement with --at FILE:LINE"
+    } else {
+        "no similar code mends these lines; `graft localize` lists more, and --at FILE:LINE tries one"
+    };
+    say(output::labelled("help:", advice));
+}

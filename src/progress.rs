@@ -1,0 +1,72 @@
+//! One status line on a terminal, and nothing but notes anywhere else.
+
+use std::time::Duration;
+
+use graft_jvm::Stage;
+use graft_repair::Event;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::output;
+
+/// Clears itself when dropped.
+pub(crate) struct StatusLine(ProgressBar);
+
+impl StatusLine {
+    pub(crate) fn new() -> Self {
+        let template = ProgressStyle::with_template("{spinner:.cyan} {elapsed:>3} {wide_msg}");
+        let bar = ProgressBar::new_spinner().with_style(template.expect("the template is valid"));
+        bar.enable_steady_tick(Duration::from_millis(100));
+        Self(bar)
+    }
+
+    pub(crate) fn set(&self, message: &str) {
+        self.0.set_message(output::printable(message));
+    }
+
+    pub(crate) fn note(&self, note: &str) {
+        self.0
+            .suspend(|| output::say(output::labelled("note:", note)));
+    }
+
+    pub(crate) fn show(&self, event: Event<'_>) {
+        match event {
+            Event::Opening => self.set("Reading the project"),
+            Event::Baseline(Stage::Compiling) => self.set("Compiling"),
+            Event::Baseline(Stage::Testing { done, failed }) => {
+                self.set(&format!("Running the tests: {done} done, {failed} failed"));
+            }
+            Event::Baseline(Stage::Rechecking) => self.set("Running the failed tests again"),
+            Event::Note(note) => self.note(&note),
+            Event::Searching {
+                statement,
+                tested,
+                elapsed,
+                budget,
+            } => {
+                let file = statement
+                    .file()
+                    .path()
+                    .file_name()
+                    .unwrap_or_default()
+                    .display();
+                let rate = tested as f64 / elapsed.as_secs_f64().max(0.001);
+                let left = Duration::from_secs(budget.saturating_sub(elapsed).as_secs());
+                self.set(&format!(
+                    "Trying {file}:{}: {tested} patches, {rate:.0} a second, {} left",
+                    statement.line(),
+                    humantime::format_duration(left),
+                ));
+            }
+            Event::Validating { done, total } => {
+                self.set(&format!("Validating: {done} of {total}"))
+            }
+            Event::Confirming => self.set("Confirming a patch with the whole suite in a fresh JVM"),
+        }
+    }
+}
+
+impl Drop for StatusLine {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

@@ -1,0 +1,76 @@
+use std::fs;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use crate::harness::{NUMBERS, command, project, snapshot};
+
+/// Polls for up to a minute.
+fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
+    let pause = || std::thread::sleep(Duration::from_millis(50));
+    (0..1200)
+        .find_map(|_| {
+            attempt().or_else(|| {
+                pause();
+                None
+            })
+        })
+        .expect("it never happened")
+}
+
+fn is_running(pid: &str) -> bool {
+    let state = Command::new("ps")
+        .args(["-o", "stat=", "-p", pid])
+        .output()
+        .unwrap()
+        .stdout;
+    !matches!(state.trim_ascii().first(), None | Some(b'Z'))
+}
+
+/// Signals graft while a test hangs, and waits for that test's JVM to end.
+fn interrupt(signal: i32, temp: &Path) {
+    let outside = graft_testkit::folder(&[]);
+    let marker = outside.path().join("jvm");
+    let test = format!(
+        "public class NumbersTest extends junit.framework.TestCase {{
+            public void testHangs() throws Exception {{
+                String name = java.lang.management.ManagementFactory.getRuntimeMXBean().getName();
+                java.nio.file.Files.write(java.nio.file.Paths.get({marker:?}), name.getBytes());
+                while (true) {{}}
+            }}
+        }}"
+    );
+    let project = project(NUMBERS, &test);
+    let mut graft = command(&project, "repair")
+        .env("TMPDIR", temp)
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let jvm = eventually(|| {
+        Some(
+            fs::read_to_string(&marker)
+                .ok()?
+                .split_once('@')?
+                .0
+                .to_owned(),
+        )
+    });
+    assert!(is_running(&jvm) && !snapshot(temp).is_empty());
+    // SAFETY: the pid is our own child's, and it has not been waited for.
+    unsafe { libc::kill(graft.id() as i32, signal) };
+    assert_eq!(graft.wait().unwrap().signal(), Some(signal));
+    eventually(|| (!is_running(&jvm)).then_some(()));
+}
+
+#[test]
+fn ctrl_c_leaves_no_jvm_and_no_litter() {
+    let temp = graft_testkit::folder(&[]);
+    interrupt(libc::SIGINT, temp.path());
+    assert_eq!(snapshot(&temp), Default::default());
+}
+
+#[test]
+fn the_jvms_end_even_when_graft_is_killed() {
+    interrupt(libc::SIGKILL, graft_testkit::folder(&[]).path());
+}

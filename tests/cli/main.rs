@@ -1,0 +1,9 @@
+//! Runs the real binary on small projects, with real JVMs and Maven.
+
+mod bad_input;
+mod examples;
+mod harness;
+mod interrupt;
+mod localize;
+mod repair;
+mod validate;
