@@ -56,8 +56,8 @@ pub(crate) struct Details {
     /// With the set-up of its class.
     pub(crate) cpu: Duration,
     pub(crate) wall: Duration,
-    /// The line of its own class at which it failed.
-    pub(crate) failing_line: u32,
+    /// Stands for the lines of test code at which it failed.
+    pub(crate) place: u32,
     /// It timed out or ended the JVM.
     pub(crate) never_returns: bool,
     /// It failed in the suite or under probes, but passes with its class.

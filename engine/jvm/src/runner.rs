@@ -73,6 +73,8 @@ pub(crate) struct TestResult {
     pub(crate) cost: Cost,
     pub(crate) exception: String,
     pub(crate) message: String,
+    /// Stands for the lines of test code on its stack.
+    pub(crate) place: u32,
     /// Classes and lines.
     pub(crate) stack: Vec<(String, u32)>,
 }
@@ -126,14 +128,6 @@ impl TestResult {
 
     fn met_junit_timeout(&self) -> bool {
         self.status == Status::Failed && self.message.contains(" timed out after ")
-    }
-
-    /// The innermost line of `class` on the stack; 0 if none.
-    pub(crate) fn line_in(&self, class: &str) -> u32 {
-        self.stack
-            .iter()
-            .find(|frame| frame.0 == class)
-            .map_or(0, |frame| frame.1)
     }
 
     pub(crate) fn rejection(&self) -> Verdict {
@@ -298,6 +292,7 @@ fn read_result(event: &mut Reader, result: &mut TestResult) -> Result<()> {
     };
     result.cost = read_cost(event)?;
     (result.exception, result.message) = (event.text()?, event.text()?);
+    result.place = event.number()?;
     for _ in 0..event.number()? {
         result.stack.push((event.text()?, event.number()?));
     }

@@ -187,7 +187,7 @@ impl Recheck<'_> {
                 key: result.key.clone(),
                 cpu: result.cost.cpu + run.set_up.cpu,
                 wall: result.cost.wall + run.set_up.wall,
-                failing_line: result.line_in(&class.name),
+                place: result.place,
                 never_returns: result.never_returned(),
                 fragile: false,
             },

@@ -25,6 +25,7 @@ final class Frameworks {
       if (!isRunnable(type)) {
         return;
       }
+      recorder.noteTestClass(type);
       suite = JUnit3.suiteMethod(type);
       junit4 = JUnit4.claims(type);
     } catch (ClassNotFoundException | LinkageError missing) {

@@ -93,15 +93,19 @@ final class Libraries {
     if (ofLibrary && shared.findResource(file) != null) {
       return ELSEWHERE;
     }
+    CodeSource source = new CodeSource(entryOf(url), (CodeSigner[]) null);
+    return new Definition(readAll(url.openStream()), source, ofLibrary);
+  }
+
+  static byte[] readAll(InputStream stream) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (InputStream in = url.openStream()) {
+    try (InputStream in = stream) {
       byte[] buffer = new byte[8192];
       for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
         bytes.write(buffer, 0, count);
       }
     }
-    CodeSource source = new CodeSource(entryOf(url), (CodeSigner[]) null);
-    return new Definition(bytes.toByteArray(), source, ofLibrary);
+    return bytes.toByteArray();
   }
 
   private URL entryOf(URL resource) {

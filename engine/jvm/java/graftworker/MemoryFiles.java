@@ -12,13 +12,13 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
+import javax.tools.ForwardingJavaFileObject;
 import javax.tools.JavaFileObject;
 import javax.tools.JavaFileObject.Kind;
 import javax.tools.SimpleJavaFileObject;
@@ -27,7 +27,6 @@ import javax.tools.StandardJavaFileManager;
 /** Keeps javac's output in memory, and remembers what each package holds. */
 final class MemoryFiles extends ForwardingJavaFileManager<StandardJavaFileManager> {
   private final Map<List<Object>, List<JavaFileObject>> listings = new HashMap<>();
-  private final Map<JavaFileObject, String> binaryNames = new IdentityHashMap<>();
   private final Map<String, Output> classes = new LinkedHashMap<>();
 
   MemoryFiles(StandardJavaFileManager files) {
@@ -58,8 +57,7 @@ final class MemoryFiles extends ForwardingJavaFileManager<StandardJavaFileManage
     if (listing == null) {
       listing = new ArrayList<>();
       for (JavaFileObject file : super.list(location, packageName, kinds, recurse)) {
-        listing.add(file);
-        binaryNames.put(file, super.inferBinaryName(location, file));
+        listing.add(new Input(file, super.inferBinaryName(location, file)));
       }
       listings.put(key, listing);
     }
@@ -68,8 +66,7 @@ final class MemoryFiles extends ForwardingJavaFileManager<StandardJavaFileManage
 
   @Override
   public String inferBinaryName(Location location, JavaFileObject file) {
-    String known = binaryNames.get(file);
-    return known != null ? known : super.inferBinaryName(location, file);
+    return file instanceof Input ? ((Input) file).name : super.inferBinaryName(location, file);
   }
 
   @Override
@@ -91,6 +88,25 @@ final class MemoryFiles extends ForwardingJavaFileManager<StandardJavaFileManage
   public FileObject getFileForOutput(
       Location location, String packageName, String relativeName, FileObject sibling) {
     return new Output(packageName.replace('.', '/') + "/" + relativeName, Kind.OTHER);
+  }
+
+  /** A file that is read once. JDK 8's own entries of a jar cannot even be read twice. */
+  private static final class Input extends ForwardingJavaFileObject<JavaFileObject> {
+    final String name;
+    private byte[] content;
+
+    Input(JavaFileObject file, String name) {
+      super(file);
+      this.name = name;
+    }
+
+    @Override
+    public InputStream openInputStream() throws IOException {
+      if (content == null) {
+        content = Libraries.readAll(super.openInputStream());
+      }
+      return new ByteArrayInputStream(content);
+    }
   }
 
   /** A class, or a file that an annotation processor writes and javac may read back. */

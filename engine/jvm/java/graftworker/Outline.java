@@ -108,7 +108,7 @@ final class Outline {
 
     /**
      * The declaration of a copy that can stand beside the original. A method gets another name; a
-     * constructor gets more parameters, of which the last spells the number in array dimensions.
+     * constructor gets more parameters, whose types spell the number in binary.
      */
     String headerOfCopy(int number) {
       StringBuilder header = new StringBuilder(text.substring(start, bodyStart));
@@ -133,10 +133,11 @@ final class Outline {
     }
 
     private void addParameters(StringBuilder header, int afterModifiers, int number) {
-      String marks =
-          "boolean graft$a, char graft$b, java.lang.Void"
-              + String.join("", Collections.nCopies(number + 1, "[]"))
-              + " graft$c";
+      StringBuilder marks = new StringBuilder();
+      for (int bit = 7; bit >= 0; bit--) {
+        marks.append((number >> bit & 1) == 0 ? "boolean" : "char").append(" graft$" + bit + ", ");
+      }
+      marks.append("java.lang.Void graft$");
       List<? extends VariableTree> parameters = tree.getParameters();
       if (parameters.isEmpty()) {
         header.insert(header.indexOf("(", afterModifiers) + 1, marks);

@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Tells graft what the tests of one class do, each before it starts so a crash has a culprit. */
 final class Recorder {
@@ -33,6 +34,7 @@ final class Recorder {
   /** A class that outlives candidates has a failed initializer, maybe an earlier one's doing. */
   volatile boolean metBrokenClass;
 
+  private final Set<String> testClasses = ConcurrentHashMap.newKeySet();
   private final Channel channel;
   private final Supervisor supervisor;
   private boolean running;
@@ -45,6 +47,27 @@ final class Recorder {
     this.channel = channel;
     this.selection = selection;
     this.supervisor = supervisor;
+  }
+
+  /** Tests may be inherited, so the code of the class's parents is test code too. */
+  void noteTestClass(Class<?> type) {
+    for (Class<?> next = type; next != Object.class; next = next.getSuperclass()) {
+      if (!next.getName().startsWith("junit.")) {
+        testClasses.add(next.getName());
+      }
+    }
+  }
+
+  /** A number that stands for the lines of test code on a stack. */
+  int placeInTest(Iterable<StackTraceElement> stack) {
+    int place = 0;
+    for (StackTraceElement frame : stack) {
+      String name = frame.getClassName();
+      if (testClasses.contains(name) || name.startsWith(selection.className + "$")) {
+        place = 31 * place + frame.getLineNumber();
+      }
+    }
+    return place;
   }
 
   synchronized boolean shouldStop() {
@@ -140,7 +163,7 @@ final class Recorder {
     reply.number(cost.wallMicros).number(cost.cpuMicros).bits(takeCoverage());
     Set<StackTraceElement> frames = new LinkedHashSet<>(stack);
     int count = Math.min(frames.size(), MOST_FRAMES);
-    reply.text(exception).text(message).number(count);
+    reply.text(exception).text(message).number(placeInTest(frames)).number(count);
     for (StackTraceElement frame : new ArrayList<>(frames).subList(0, count)) {
       reply.text(frame.getClassName()).number(Math.max(0, frame.getLineNumber()));
     }

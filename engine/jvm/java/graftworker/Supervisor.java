@@ -50,7 +50,7 @@ final class Supervisor {
     thread.start();
     while (!ends(thread, TICK_MILLIS)) {
       try {
-        if (overran(thread, limits, recorder.selection.className)) {
+        if (overran(thread, limits, recorder)) {
           recorder.interrupt(Recorder.TIMED_OUT, busiest(thread).getStackTrace());
           return loader instanceof CandidateLoader && stop(thread);
         }
@@ -75,14 +75,14 @@ final class Supervisor {
     return cost;
   }
 
-  private synchronized boolean overran(Thread thread, Limits limits, String testClass) {
+  private synchronized boolean overran(Thread thread, Limits limits, Recorder recorder) {
     long cpu = cpuNanos();
     Thread busiest = busiest(thread);
     if (!isComputing(busiest)) {
       waitedMillis += TICK_MILLIS;
     }
     if (limits.stall < limits.cpu) {
-      long step = step(busiest, testClass);
+      long step = step(busiest, recorder);
       if (step != lastStep) {
         lastStep = step;
         stepCpu = cpu;
@@ -94,15 +94,10 @@ final class Supervisor {
   }
 
   /** A number that changes when the test's own code moves on, or needs one more class. */
-  private static long step(Thread thread, String testClass) {
+  private static long step(Thread thread, Recorder recorder) {
     ClassLoader loader = thread.getContextClassLoader();
-    long step = loader instanceof CandidateLoader ? ((CandidateLoader) loader).classes() : 0;
-    for (StackTraceElement frame : thread.getStackTrace()) {
-      if (frame.getClassName().equals(testClass)) {
-        step = 31 * step + frame.getLineNumber();
-      }
-    }
-    return step;
+    long classes = loader instanceof CandidateLoader ? ((CandidateLoader) loader).classes() : 0;
+    return (classes << 32) + recorder.placeInTest(Arrays.asList(thread.getStackTrace()));
   }
 
   /** A thread blocked on a socket or a pipe counts as runnable, but stands in native code. */

@@ -7,6 +7,7 @@ use super::{ClassFile, Member, Pool};
 
 const NAME_MARK: &str = "$graft$";
 const CONSTRUCTOR_END: &str = "Ljava/lang/Void;)V";
+const NUMBER_BITS: usize = 8;
 const SYNTHETIC: u16 = 0x1000;
 
 /// The class with the code of copy `wanted` in the original method, and without any copy.
@@ -45,13 +46,11 @@ fn identify(pool: &Pool, method: &Member) -> Option<(usize, String, String)> {
     let (name, descriptor) = (pool.text(method.name), pool.text(method.descriptor));
     if name == "<init>" {
         let marked = descriptor.strip_suffix(CONSTRUCTOR_END)?;
-        let before_array = marked.trim_end_matches('[');
-        let number = (marked.len() - before_array.len()).checked_sub(1)?;
-        return Some((
-            number,
-            name.into(),
-            format!("{})V", before_array.strip_suffix("ZC")?),
-        ));
+        let (parameters, bits) = marked.split_at_checked(marked.len().checked_sub(NUMBER_BITS)?)?;
+        let number = bits
+            .chars()
+            .try_fold(0, |number, bit| Some(2 * number + "ZC".find(bit)?))?;
+        return Some((number, name.into(), format!("{parameters})V")));
     }
     let (original, rest) = name.split_once(NAME_MARK)?;
     let number = rest.split('$').next()?.parse().ok()?;

@@ -1,7 +1,4 @@
 //! One job's working copy and warm JVMs.
-//!
-//! A test may reject a candidate only as the first thing on a new class loader, and only when run
-//! in a way that reproduces its baseline result on the unpatched program.
 
 use std::time::Duration;
 
@@ -10,13 +7,14 @@ use graft_project::FileChange;
 
 use super::prepare::{Patch, Prepared};
 use super::sharing::Sharing;
+use super::trust::{Way, objection, result_of};
 use super::{Patience, Screen};
 use crate::baseline::TestRun;
 use crate::build;
 use crate::compiler::Classes;
 use crate::confirm::{self, Purpose};
 use crate::jvm::{Cancel, lock};
-use crate::runner::{self, ClassRun, Request, Runner, Status, TestResult, Tests};
+use crate::runner::{self, ClassRun, Request, Runner, Status, Tests};
 use crate::sandbox::Sandbox;
 use crate::suite::{self, Suite};
 use crate::verdict::Verdict;
@@ -49,21 +47,6 @@ pub(crate) struct Job<'a> {
     pub(crate) cancel: &'a Cancel,
     /// Blocks while this candidate's verdict is not wanted yet.
     pub(crate) pause: &'a dyn Fn(),
-}
-
-/// How a test reproduces its baseline result.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Trust {
-    /// `None` if in no way, which leaves it to the confirmation.
-    way: Option<Way>,
-    cpu: Duration,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Way {
-    Alone,
-    WithClass,
-    InNewJvm,
 }
 
 impl Lane {
@@ -138,73 +121,8 @@ impl Lane {
         Ok(None)
     }
 
-    /// The rejection that one test stands behind, if any.
-    fn ask(&mut self, job: &Job, classes: &Classes, index: usize) -> Result<Option<Verdict>> {
-        (job.pause)();
-        let test = &job.screen.baseline.tests[index];
-        let trust = self.trust(job, index)?;
-        let Some(way) = trust.way else {
-            return Ok(None);
-        };
-        let run = self.attempt(job, classes, index, way, trust.cpu, job.patience)?;
-        let verdict = objection(test, &run);
-        if verdict.is_some() {
-            job.screen.remember_rejecter(index);
-        }
-        Ok(verdict)
-    }
-
-    fn trust(&mut self, job: &Job, index: usize) -> Result<Trust> {
-        let (learned, test) = (&job.screen.learned, &job.screen.baseline.tests[index]);
-        if test.details.never_returns {
-            return Ok(Trust {
-                way: Some(Way::Alone),
-                cpu: Duration::ZERO,
-            });
-        }
-        loop {
-            if let Some(&trust) = lock(learned).trust.get(&index) {
-                return Ok(trust);
-            }
-            let sharing = lock(learned).sharing.current;
-            let trust = self.calibrate(job, index)?;
-            let mut learned = lock(learned);
-            if trust.way == Some(Way::InNewJvm) && sharing == Sharing::Everything {
-                learned.sharing.narrow_from(sharing);
-            } else if learned.sharing.current == sharing {
-                learned.trust.insert(index, trust);
-            }
-        }
-    }
-
-    /// Each way runs twice, which shows state that outlives a class loader, and flakiness.
-    fn calibrate(&mut self, job: &Job, index: usize) -> Result<Trust> {
-        let test = &job.screen.baseline.tests[index];
-        let mut cpu = Duration::ZERO;
-        'ways: for way in [Way::Alone, Way::WithClass, Way::InNewJvm] {
-            for _ in 0..2 {
-                let run = self.attempt(job, &Vec::new(), index, way, cpu, Patience::Generous)?;
-                match result_of(test, &run) {
-                    Some(result) if is_as_in_baseline(test, result) => {
-                        cpu = result.cost.cpu + run.set_up.cpu
-                    }
-                    _ => continue 'ways,
-                }
-            }
-            return Ok(Trust {
-                way: Some(way),
-                cpu,
-            });
-        }
-        // A test that fails differently each time must still pass.
-        Ok(Trust {
-            way: test.failure().map(|_| Way::InNewJvm),
-            cpu,
-        })
-    }
-
     /// Runs one test from a clean state.
-    fn attempt(
+    pub(super) fn attempt(
         &mut self,
         job: &Job,
         classes: &Classes,
@@ -371,47 +289,5 @@ fn selection<'a>(tests: impl Iterator<Item = &'a TestRun>) -> Tests {
         Tests::AllBut(Vec::new())
     } else {
         Tests::Only(keys)
-    }
-}
-
-/// The test's own result; failing that, a failure of what holds it or of what it holds.
-fn result_of<'a>(test: &TestRun, run: &'a ClassRun) -> Option<&'a TestResult> {
-    let key = &test.details.key;
-    let contains = |outer: &str, inner: &str| {
-        outer.is_empty()
-            || inner
-                .strip_prefix(outer)
-                .is_some_and(|rest| rest.starts_with("/["))
-    };
-    let related =
-        |it: &&TestResult| it.is_bad() && (contains(&it.key, key) || contains(key, &it.key));
-    (run.results.iter().find(|it| it.key == *key)).or_else(|| run.results.iter().find(related))
-}
-
-fn objection(test: &TestRun, run: &ClassRun) -> Option<Verdict> {
-    if run.unloadable.is_some() {
-        return Some(Verdict::Fails {
-            test: test.details.class.name.clone(),
-        });
-    }
-    // Dodging a failing test through its assumptions does not mend it.
-    let objects =
-        |it: &&TestResult| it.is_bad() || (it.status == Status::Skipped && !test.passed());
-    let own = result_of(test, run).filter(objects);
-    let of_the_class = || {
-        run.results
-            .iter()
-            .find(|it| it.key.is_empty() && it.is_bad())
-    };
-    own.or_else(of_the_class).map(TestResult::rejection)
-}
-
-fn is_as_in_baseline(test: &TestRun, result: &TestResult) -> bool {
-    match test.failure() {
-        None => result.status == Status::Passed,
-        Some(failure) => {
-            result.exception == failure.exception
-                && result.line_in(&test.details.class.name) == test.details.failing_line
-        }
     }
 }

@@ -5,10 +5,11 @@ mod limits;
 mod plan;
 mod prepare;
 mod sharing;
+mod trust;
 
 use std::sync::Mutex;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::baseline::{Baseline, TestClass};
 use crate::subject::Subject;
@@ -31,7 +32,9 @@ pub(crate) struct Screen {
 struct Learned {
     /// Indexes of tests that rejected a candidate, the latest first.
     rejecters: Vec<usize>,
-    trust: FxHashMap<usize, lane::Trust>,
+    trust: FxHashMap<usize, trust::Trust>,
+    /// Failing tests, each with a place at which it failed both alone and with its class.
+    sound_places: FxHashSet<(usize, u32)>,
     sharing: sharing::Policy,
 }
 

@@ -15,7 +15,7 @@ use crate::compiler::{Classes, Fate, shared_ends};
 use crate::jvm::Cancel;
 use crate::verdict::Verdict;
 
-/// A constructor's copy spells its number in array dimensions, of which Java allows 255.
+/// A constructor's copy spells its number in eight bits, and each candidate may bring a control.
 pub(crate) const BATCH_SIZE: usize = 120;
 
 pub(crate) enum Prepared {

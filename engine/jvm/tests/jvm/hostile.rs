@@ -1,0 +1,150 @@
+//! Candidates that misbehave are rejected, and leave nothing behind for the next.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use super::*;
+
+const LOOP: &str = "while (state == 0) { } return 2;";
+
+#[test]
+fn each_is_one_rejected_candidate() {
+    let it = junit4(&[ANSWER, ANSWER_TEST]);
+    let cases = [
+        ("System.exit(0); return 2;", "crash"),
+        ("Runtime.getRuntime().halt(0); return 2;", "crash"),
+        (LOOP, "timeout"),
+        (
+            "while (true) try { while (state == 0) Thread.yield(); } catch (Throwable t) { }",
+            "timeout",
+        ),
+        (
+            "while (true) try { Thread.sleep(100000); } catch (InterruptedException e) { }",
+            "timeout",
+        ),
+        ("return get() + 1;", "fails"),
+        (
+            "java.util.List<long[]> all = new java.util.ArrayList<>(); while (true) all.add(new long[1 << 24]);",
+            "crash",
+        ),
+        (
+            "new Thread(() -> { while (true) state++; }).start(); return 3;",
+            "fails",
+        ),
+        (
+            "java.util.concurrent.Executors.newFixedThreadPool(2).submit(() -> 1); return 2;",
+            "plausible",
+        ),
+        (
+            "Thread.currentThread().interrupt(); System.out.close(); return 3;",
+            "fails",
+        ),
+        ("return 2;", "plausible"),
+    ];
+    it.expect(ANSWER.0, "return 1;", &cases);
+    assert_eq!(
+        it.confirm(ANSWER.0, "return 1;", cases[0].0),
+        Verdict::Crash
+    );
+    assert_eq!(
+        it.confirm(ANSWER.0, "return 1;", cases[8].0),
+        Verdict::Plausible
+    );
+}
+
+#[test]
+fn state_and_files_are_put_back() {
+    let tests = r#"public class ATest { @Test public void two() throws Exception {
+        assertEquals(0, A.state); assertNull(System.getProperty("soiled"));
+        assertNotEquals("tr", java.util.Locale.getDefault().getLanguage());
+        assertNotEquals("GMT+03:21", java.util.TimeZone.getDefault().getID());
+        assertEquals(4, new java.io.File("data/in.txt").length());
+        assertFalse(new java.io.File("litter").exists());
+        assertEquals(2, A.get()); } }"#;
+    let it = junit4(&[ANSWER, ("test/ATest.java", tests), ("data/in.txt", "text")]);
+    let damage = [
+        r#"state = 1; System.setProperty("soiled", "yes");"#,
+        r#"java.util.Locale.setDefault(java.util.Locale.forLanguageTag("tr"));"#,
+        r#"java.util.TimeZone.setDefault(java.util.TimeZone.getTimeZone("GMT+03:21"));"#,
+        r#"new java.io.File("litter/more").mkdirs();"#,
+        r#"try { new java.io.FileOutputStream("data/in.txt").close(); } catch (Exception e) { }"#,
+        r#"new java.io.File("data/in.txt").delete(); new java.io.File("data").delete();"#,
+    ];
+    for damage in damage.map(|it| format!("{it} return 3;")) {
+        // Enough of each that both jobs meet both.
+        it.expect(
+            ANSWER.0,
+            "return 1;",
+            &[[(&*damage, "fails"); 4], [("return 2;", "plausible"); 4]].concat(),
+        );
+    }
+    assert!(it.folder.path().join("data/in.txt").is_file());
+}
+
+#[test]
+fn output_cannot_disturb_the_protocol() {
+    let tests = "public class ATest { @Test public void loud() throws Exception {
+        for (int i = 0; i < 50; i++) { System.out.write(new byte[1 << 20]);
+          new java.io.FileOutputStream(java.io.FileDescriptor.out).write(new byte[1 << 20]); }
+        assertEquals(-1, System.in.read()); assertEquals(2, A.get()); } }";
+    let it = junit4(&[ANSWER, ("test/ATest.java", tests)]);
+    it.expect(ANSWER.0, "return 1;", &[("return 2;", "plausible")]);
+}
+
+#[test]
+fn a_deadline_passes_and_a_dropped_queue_leaves_the_validator_whole() {
+    let it = junit4(&[ANSWER, ANSWER_TEST]);
+    let mut queue = it.validator.patient_queue();
+    assert_eq!(queue.next(None).unwrap(), None);
+    queue.submit(it.edit(ANSWER.0, "return 1;", LOOP));
+    assert_eq!(
+        queue
+            .next(Some(Instant::now() + Duration::from_secs(2)))
+            .unwrap(),
+        None
+    );
+    assert_eq!(queue.pending(), 1);
+    drop(queue);
+    it.expect(ANSWER.0, "return 1;", &[("return 2;", "plausible")]);
+}
+
+/// The test runs itself again as the process to be killed.
+#[test]
+fn jvms_end_when_graft_is_killed() {
+    const PROJECT: &str = "GRAFT_TEST_HANGING_PROJECT";
+    if let Some(project) = std::env::var_os(PROJECT) {
+        let workspace = Arc::new(Workspace::open(project.as_ref()).unwrap());
+        Validator::start(workspace, OPTIONS, &|_| {}).unwrap();
+        return;
+    }
+    // The hanging test holds a named pipe open, so the pipe's end is the JVM's.
+    let temp = graft_testkit::folder(&[]);
+    let pipe = temp.path().join("pipe");
+    assert!(
+        Command::new("mkfifo")
+            .arg(&pipe)
+            .status()
+            .unwrap()
+            .success()
+    );
+    let tests = format!(
+        r#"public class ATest {{ static java.io.OutputStream out;
+           @Test public void hangs() throws Exception {{ out = new java.io.FileOutputStream({pipe:?});
+             for (int i = 0; i < 200; i++) {{ out.write('\n'); Thread.sleep(100); }}
+             out.write("outlived\n".getBytes()); }} }}"#
+    );
+    let project = junit4_project(&[("test/ATest.java", &tests)]);
+    let mut graft = Command::new(std::env::current_exe().unwrap())
+        .args(["--exact", "hostile::jvms_end_when_graft_is_killed"])
+        .env(PROJECT, project.path())
+        .env("TMPDIR", temp.path())
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(std::fs::File::open(&pipe).unwrap()).lines();
+    lines.next().unwrap().unwrap();
+    graft.kill().unwrap();
+    graft.wait().unwrap();
+    assert!(lines.all(|line| line.unwrap().is_empty()));
+}

@@ -1,0 +1,94 @@
+//! The shortcuts of screening never reject a good patch.
+
+use super::*;
+
+#[test]
+fn tests_that_need_an_earlier_one_run_after_it() {
+    let tests =
+        "@FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING) public class ATest {
+        static boolean ready;
+        @Test public void a() { ready = true; }
+        @Test public void b() { assertTrue(ready); assertTrue(A.get() < 9); }
+        @Test public void c() { assertTrue(ready);
+          assertTrue(A.get() > 1); } }";
+    let it = junit4(&[ANSWER, ("test/ATest.java", tests)]);
+    assert_eq!(
+        it.outcomes(),
+        ["ATest#a Passed", "ATest#b Passed", "ATest#c Failed"]
+    );
+    let verdicts = it.screen(["2", "0", "9", "3"].map(|value| it.edit(ANSWER.0, "1", value)));
+    let fails = |test: &str| Verdict::Fails { test: test.into() };
+    assert_eq!(
+        verdicts,
+        [
+            Verdict::Plausible,
+            fails("ATest#c"),
+            fails("ATest#b"),
+            Verdict::Plausible
+        ]
+    );
+}
+
+#[test]
+fn a_failing_test_may_need_an_earlier_one_only_past_the_bug() {
+    let tests =
+        "@FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING) public class ATest {
+        static boolean ready;
+        @Test public void a() { ready = true; }
+        @Test public void b() { assertEquals(2, A.get());
+          assertTrue(ready); } }";
+    let it = junit4(&[ANSWER, ("test/ATest.java", tests)]);
+    it.expect(ANSWER.0, "1", &[("3", "fails"), ("2", "plausible")]);
+}
+
+#[test]
+fn a_test_that_needs_the_system_class_loader_gets_a_new_jvm() {
+    let tests = r#"public class ATest { @Test public void two() throws Exception {
+        assertEquals(2, ClassLoader.getSystemClassLoader().loadClass("A").getMethod("get").invoke(null)); } }"#;
+    let it = junit4(&[ANSWER, ("test/ATest.java", tests)]);
+    it.expect(
+        ANSWER.0,
+        "return 1;",
+        &[("return 3;", "fails"), ("return 2;", "plausible")],
+    );
+}
+
+#[test]
+fn a_slow_test_gets_the_time_it_took() {
+    let slow = "public class SlowTest { @Test public void slow() throws Exception {
+        Thread.sleep(4000); assertTrue(A.get() > 0); } }";
+    let it = junit4(&[ANSWER, ANSWER_TEST, ("test/SlowTest.java", slow)]);
+    it.expect(ANSWER.0, "return 1;", &[("return 2;", "plausible")]);
+}
+
+#[test]
+fn only_tests_that_reach_the_edit_run() {
+    let log = graft_testkit::folder(&[]);
+    let mark = log.path().join("ran");
+    let other = format!(
+        "public class OtherTest {{ @Test public void other() throws Exception {{
+           new java.io.File({mark:?}).createNewFile(); }} }}"
+    );
+    let it = junit4(&[ANSWER, ANSWER_TEST, ("test/OtherTest.java", &other)]);
+    std::fs::remove_file(&mark).unwrap();
+    it.expect(ANSWER.0, "return 1;", &[("return 2;", "plausible")]);
+    assert!(!mark.exists());
+    assert_eq!(
+        it.confirm(ANSWER.0, "return 1;", "return 2;"),
+        Verdict::Plausible
+    );
+    assert!(mark.exists());
+}
+
+#[test]
+fn confirmation_catches_what_only_the_whole_suite_shows() {
+    let later = "public class BTest { @Test public void clean() { assertEquals(0, A.state); } }";
+    let it = junit4(&[ANSWER, ANSWER_TEST, ("test/BTest.java", later)]);
+    let verdict = it.confirm(ANSWER.0, "return 1;", "state++; return 2;");
+    assert_eq!(
+        verdict,
+        Verdict::Fails {
+            test: "BTest#clean".into()
+        }
+    );
+}
