@@ -130,6 +130,15 @@ impl TestResult {
         self.status == Status::Failed && self.message.contains(" timed out after ")
     }
 
+    /// Whether what an earlier candidate left in the JVM could explain it: a thread that exits, a
+    /// full heap, an open port or a held lock.
+    pub(crate) fn may_be_inherited(&self) -> bool {
+        self.rejection() == Verdict::Crash
+            || ["BindException", "OverlappingFileLockException"]
+                .iter()
+                .any(|it| self.exception.ends_with(it))
+    }
+
     pub(crate) fn rejection(&self) -> Verdict {
         match self.status {
             Status::Exited => Verdict::Crash,

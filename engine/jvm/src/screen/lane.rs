@@ -217,8 +217,9 @@ impl Lane {
         if !std::mem::replace(&mut warm.loaded, true) {
             warm.runner.load(classes);
         }
-        let run = warm.runner.run(request, job.cancel)?;
-        if run.healthy {
+        let mut run = warm.runner.run(request, job.cancel)?;
+        run.tainted |= run.results.iter().any(|it| it.may_be_inherited());
+        if run.healthy && !run.tainted {
             self.warm.push(warm);
         }
         let mut learned = lock(&job.screen.learned);

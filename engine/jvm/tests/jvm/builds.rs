@@ -144,3 +144,42 @@ fn a_latin_1_source_keeps_its_letters() {
         [Verdict::Plausible]
     );
 }
+
+#[test]
+fn a_bug_in_one_module_is_judged_by_the_tests_of_another() {
+    let pom = |name: &str, rest: &str| {
+        format!(
+            "<project><modelVersion>4.0.0</modelVersion>
+             <groupId>g</groupId><artifactId>{name}</artifactId><version>1</version>
+             <properties><maven.compiler.source>8</maven.compiler.source>
+               <maven.compiler.target>8</maven.compiler.target></properties>{rest}</project>"
+        )
+    };
+    let modules =
+        "<packaging>pom</packaging><modules><module>core</module><module>it</module></modules>";
+    let uses = "<dependencies>
+        <dependency><groupId>g</groupId><artifactId>core</artifactId><version>1</version></dependency>
+        <dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version></dependency>
+        </dependencies>";
+    let tests = r#"public class ATest { @Test public void two() {
+        assertTrue(new java.io.File("here").exists()); assertEquals(2, A.get()); } }"#;
+    let source = "core/src/main/java/A.java";
+    let it = Fixture::of(graft_testkit::folder(&[
+        ("pom.xml", &pom("all", modules)),
+        ("core/pom.xml", &pom("core", "")),
+        (source, ANSWER.1),
+        ("it/pom.xml", &pom("it", uses)),
+        ("it/here", ""),
+        ("it/src/test/java/ATest.java", &format!("{JUNIT4}{tests}")),
+    ]));
+    assert_eq!(it.covered("ATest#two", source), [1]);
+    it.expect(
+        source,
+        "return 1;",
+        &[("return 3;", "fails"), ("return 2;", "plausible")],
+    );
+    assert_eq!(
+        it.confirm(source, "return 1;", "return 2;"),
+        Verdict::Plausible
+    );
+}

@@ -83,6 +83,22 @@ fn state_and_files_are_put_back() {
 }
 
 #[test]
+fn a_lock_that_one_candidate_keeps_does_not_reject_the_next() {
+    let tests = r#"public class ATest { @Test public void two() throws Exception {
+        java.io.RandomAccessFile file = new java.io.RandomAccessFile("lock", "r");
+        java.nio.channels.FileLock lock = file.getChannel().lock(0, 1, true);
+        int answer = A.get();
+        file.close();
+        assertEquals(2, answer); } }"#;
+    let it = junit4(&[ANSWER, ("test/ATest.java", tests), ("lock", "")]);
+    let cases = [
+        [("throw new Error();", "fails"); 4],
+        [("return 2;", "plausible"); 4],
+    ];
+    it.expect(ANSWER.0, "return 1;", &cases.concat());
+}
+
+#[test]
 fn output_cannot_disturb_the_protocol() {
     let tests = "public class ATest { @Test public void loud() throws Exception {
         for (int i = 0; i < 50; i++) { System.out.write(new byte[1 << 20]);
