@@ -14,8 +14,9 @@ lint: test-jars
 	scripts/lint-java.sh
 	shellcheck scripts/*.sh .ci/run
 
+# ONLY=validation or ONLY=index runs one of them.
 bench: examples
-	cargo bench --workspace --locked
+	cargo bench --locked $(if $(ONLY),--bench $(ONLY))
 
 # Gives the example without a build tool its libraries.
 examples: test-jars

@@ -20,7 +20,14 @@ maven_home=$(mvn --batch-mode --version | sed -n 's/^Maven home: //p')
 
 lint engine/jvm/java "$classes"
 lint engine/project/java "$maven_home/lib/*"
+lint benches 'target/test-jars/lucene/*'
 lint examples/invoice 'target/test-jars/jupiter/*'
 lint examples/contacts 'target/test-jars/junit4/*'
 lint examples/delivery 'target/test-jars/junit3/*'
 lint examples/playlist 'target/test-jars/junit4/*'
+
+# It reads the JDK's modules, which Java 8 does not have.
+if [[ $("$javac" -version 2>&1) != *" 1.8"* ]]; then
+    echo "javac -Xlint:all engine/syntax/data"
+    "$javac" -Xlint:all -Werror -d "$classes" engine/syntax/data/*.java
+fi

@@ -1,9 +1,17 @@
 //! Options that several commands share.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use graft_indexer::{missing_shards, problem};
+use graft_proto::{Credentials, Token};
 use graft_repair::{Place, Preparation};
+use graft_search::{Corpus, Federation, LeakFilter};
+
+use crate::progress::StatusLine;
 
 const MAX_JOBS: usize = 256;
 
@@ -26,6 +34,46 @@ impl Testing {
             cache: !self.no_cache,
             at,
         }
+    }
+}
+
+/// The corpus to search.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Corpus")]
+pub(crate) struct Indexes {
+    /// An index to search: its folder, or a server's URL; may be repeated
+    #[arg(long = "index", value_name = "FOLDER|URL")]
+    pub(crate) locations: Vec<String>,
+
+    /// Which of the corpus's copies of the faulty code to leave out
+    #[arg(long, value_name = "FILTER", default_value = "none",
+        value_parser = PossibleValuesParser::new(LeakFilter::NAMES).try_map(|name| name.parse::<LeakFilter>()))]
+    pub(crate) leak_filter: LeakFilter,
+
+    /// The file that holds the servers' token [default: the variable GRAFT_TOKEN]
+    #[arg(long, value_name = "FILE")]
+    token_file: Option<PathBuf>,
+
+    /// The PEM certificate to trust for https servers [default: the system's]
+    #[arg(long, value_name = "FILE", env = "GRAFT_TLS_CA")]
+    tls_ca: Option<PathBuf>,
+}
+
+impl Indexes {
+    pub(crate) fn open(&self, status: &StatusLine) -> Result<Federation> {
+        if self.locations.is_empty() {
+            return Ok(Federation(Vec::new()));
+        }
+        status.set("Opening the index");
+        let credentials = Credentials {
+            token: Token::find(self.token_file.as_deref()).map_err(problem)?,
+            authority: self.tls_ca.clone(),
+        };
+        let corpus = graft_indexer::open(&self.locations, &credentials, &|note| status.note(note))?;
+        if let Some(missing) = missing_shards(corpus.describe().iter().map(|shard| shard.share)) {
+            status.note(&missing);
+        }
+        Ok(corpus)
     }
 }
 

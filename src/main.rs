@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Found, localize, repair, validate};
+use crate::commands::{Found, index, localize, repair, search, validate};
 
 /// Mends Java programs whose tests fail, by finding and adapting existing code
 #[derive(Parser)]
@@ -32,6 +32,9 @@ enum Command {
     Repair(repair::Args),
     Validate(validate::Args),
     Localize(localize::Args),
+    Search(search::Args),
+    #[command(subcommand)]
+    Index(index::Command),
 }
 
 fn main() -> ExitCode {
@@ -52,5 +55,7 @@ fn run(Cli { command, json }: Cli) -> anyhow::Result<Found> {
         Command::Repair(args) => repair::run(args, json),
         Command::Validate(args) => validate::run(args, json),
         Command::Localize(args) => localize::run(args, json),
+        Command::Search(args) => search::run(args, json),
+        Command::Index(command) => index::run(command, json),
     }
 }

@@ -23,6 +23,17 @@ impl StatusLine {
         self.0.set_message(output::printable(message));
     }
 
+    /// Shows `done` of `total` bytes, with the rate and the time left.
+    pub(crate) fn measure(&self, done: u64, total: u64) {
+        if self.0.length().is_none() {
+            let template = "{spinner:.cyan} {decimal_bytes}/{decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left: {wide_msg}";
+            self.0
+                .set_style(ProgressStyle::with_template(template).expect("the template is valid"));
+        }
+        self.0.set_length(total);
+        self.0.set_position(done.min(total));
+    }
+
     pub(crate) fn note(&self, note: &str) {
         self.0
             .suspend(|| output::say(output::labelled("note:", note)));

@@ -1,7 +1,9 @@
 //! One module for each command: its options, and how its result is printed.
 
+pub(crate) mod index;
 pub(crate) mod localize;
 pub(crate) mod repair;
+pub(crate) mod search;
 pub(crate) mod validate;
 
 /// How a command that could run has ended.

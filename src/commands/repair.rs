@@ -7,7 +7,7 @@ use graft_localize::Level;
 use graft_repair::{Event, Outcome, Patch, Place, Report, Settings, Subject, Technique, repair};
 
 use super::{Found, localize};
-use crate::args::{self, Testing};
+use crate::args::{self, Indexes, Testing};
 use crate::output::{self, counted, printable, say};
 use crate::progress::StatusLine;
 
@@ -18,6 +18,7 @@ const LINES_SHOWN_WITHOUT_A_PATCH: usize = 5;
 #[command(after_help = "Examples:
   graft repair
   graft repair ~/shop --budget 5m > fix.diff
+  graft repair --index ~/corpus.index
   graft repair --at src/main/java/shop/Cart.java:42 --apply")]
 pub(crate) struct Args {
     /// The project's folder
@@ -51,6 +52,9 @@ pub(crate) struct Args {
 
     #[command(flatten)]
     testing: Testing,
+
+    #[command(flatten)]
+    indexes: Indexes,
 }
 
 pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
@@ -59,12 +63,14 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
         budget: args.budget,
         max_patches: args.max_patches,
         top: args.top,
+        leak_filter: args.indexes.leak_filter,
     };
     let status = StatusLine::new();
+    let corpus = args.indexes.open(&status)?;
     let progress = |event: Event<'_>| status.show(event);
     let subject = Subject::prepare(&args.dir, &args.testing.preparation(args.at), &progress)?;
     status.set("Looking for similar code");
-    let report = repair(&subject, &settings, &progress)?;
+    let report = repair(&subject, &corpus, &settings, &progress)?;
     drop(status);
 
     if json {
@@ -104,12 +110,7 @@ fn explain_success(report: &Report, best: &Patch) {
 
 fn provenance(patch: &Patch) -> String {
     printable(&match &patch.donor {
-        Some(donor) => format!(
-            "Adapted from {}:{} ({}).",
-            donor.path.display(),
-            donor.line,
-            patch.operator
-        ),
+        Some(donor) => format!("Adapted from {donor} ({}).", patch.operator),
         None => format!("Made by {}.", patch.operator),
     })
 }

@@ -179,8 +179,9 @@ fn a_bug_that_loops_forever_is_repaired() {
     }
 }
 ";
-    let test = "public class NumbersTest extends junit.framework.TestCase {
-    public void testDigits() { assertEquals(3, Numbers.digits(123)); assertEquals(1, Numbers.digits(7)); }
+    let test = "public class NumbersTest extends org.junit.Assert {
+    @org.junit.Test(timeout = 2000)
+    public void digits() { assertEquals(3, Numbers.digits(123)); assertEquals(1, Numbers.digits(7)); }
 }";
     let run = graft(project(source, test), "repair").exits(0);
     assert_eq!(

@@ -15,9 +15,11 @@ mod tree;
 mod workspace;
 
 pub use cache::cache_dir;
+pub use maven::{Coordinate, fetch_sources};
 pub use model::{FileChange, Jdk, Module, Project};
 pub use patch::{DoesNotApply, MAX_PATCH_BYTES};
 pub use problem::Problem;
+pub use temp::TempFolder;
 pub use workspace::{Copy, Workspace};
 
 /// Kills every child, refuses new ones and removes every temporary folder.

@@ -18,14 +18,15 @@ fn folders() -> MutexGuard<'static, Option<Vec<PathBuf>>> {
     FOLDERS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Removed when dropped, on Ctrl-C, or else by the next run.
 #[derive(Debug)]
-pub(crate) struct TempFolder {
+pub struct TempFolder {
     path: PathBuf,
     _lock: File,
 }
 
 impl TempFolder {
-    pub(crate) fn new() -> io::Result<Self> {
+    pub fn new() -> io::Result<Self> {
         let parent = env::temp_dir().canonicalize()?;
         sweep(&parent);
         let mut folders = folders();
@@ -47,7 +48,7 @@ impl TempFolder {
         Ok(Self { path, _lock: lock })
     }
 
-    pub(crate) fn path(&self) -> &Path {
+    pub fn path(&self) -> &Path {
         &self.path
     }
 }

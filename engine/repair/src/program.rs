@@ -43,16 +43,7 @@ impl Program {
 
     /// The statement that a user pointed at. The end of a path will do if only one file has it.
     pub fn statement_at(&self, place: &Place) -> Result<Node<'_>, Problem> {
-        let file = self.file_ending_in(&place.path)?;
-        file.statement_at(place.line).ok_or_else(|| {
-            let found = file
-                .line(place.line)
-                .map_or("lies past the end of the file", |_| "holds no statement");
-            Problem::new(
-                format!("{place} {found}"),
-                "name a line of a statement inside a method",
-            )
-        })
+        place.statement_in(self.file_ending_in(&place.path)?)
     }
 
     fn file_ending_in(&self, path: &Path) -> Result<&SourceFile, Problem> {
@@ -92,6 +83,38 @@ impl Program {
 pub struct Place {
     pub path: PathBuf,
     pub line: u32,
+}
+
+impl Place {
+    pub(crate) fn statement_in<'f>(&self, file: &'f SourceFile) -> Result<Node<'f>, Problem> {
+        file.statement_at(self.line).ok_or_else(|| {
+            let found = file
+                .line(self.line)
+                .map_or("lies past the end of the file", |_| "holds no statement");
+            Problem::new(
+                format!("{self} {found}"),
+                "name a line of a statement inside a method",
+            )
+        })
+    }
+
+    /// Relative to `root`, if it was absolute or began at the current folder, as shells complete it.
+    pub(crate) fn within(self, root: &Path) -> Self {
+        let relative = || {
+            let is_foreign = self.path.is_absolute() || !root.join(&self.path).exists();
+            let absolute = self.path.canonicalize().ok().filter(|_| is_foreign)?;
+            Some(
+                absolute
+                    .strip_prefix(root.canonicalize().ok()?)
+                    .ok()?
+                    .to_owned(),
+            )
+        };
+        Self {
+            path: relative().unwrap_or(self.path),
+            line: self.line,
+        }
+    }
 }
 
 impl FromStr for Place {

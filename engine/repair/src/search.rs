@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use graft_jvm::Verdict;
+use graft_search::{Corpus, LeakFilter, LeakGuard};
 
 use crate::progress::{Event, Progress};
 use crate::report::{Outcome, Patch, Report, Tally};
@@ -24,12 +25,29 @@ pub struct Settings {
     pub max_patches: Option<usize>,
     /// Stop after this many plausible patches.
     pub top: usize,
+    pub leak_filter: LeakFilter,
 }
 
-pub fn repair(subject: &Subject, settings: &Settings, progress: Progress<'_>) -> Result<Report> {
+/// An empty [`graft_search::Federation`] stands for no corpus.
+pub fn repair(
+    subject: &Subject,
+    corpus: &dyn Corpus,
+    settings: &Settings,
+    progress: Progress<'_>,
+) -> Result<Report> {
     let mut clock = Clock::start(settings.budget);
     let suspects = subject.suspects();
+    let guard = LeakGuard::new(settings.leak_filter, subject.program.files(), corpus)?;
+    if let versions @ [_, ..] = guard.versions().as_slice() {
+        progress(Event::Note(format!(
+            "left out as other versions of this project: {}",
+            versions.join(", ")
+        )));
+    }
     let scene = Scene {
+        corpus,
+        guard: &guard,
+        note: &|note| progress(Event::Note(note.to_owned())),
         program: &subject.program,
         suspects: &suspects,
     };
@@ -43,7 +61,7 @@ pub fn repair(subject: &Subject, settings: &Settings, progress: Progress<'_>) ->
     let stopped = loop {
         while waiting.len() < LOOKAHEAD
             && !clock.is_over()
-            && let Some(proposal) = proposals.next()
+            && let Some(proposal) = proposals.next().transpose()?
         {
             queue.submit(proposal.changes());
             waiting.push_back(proposal);

@@ -44,7 +44,7 @@ impl Subject {
         let at = preparation
             .at
             .clone()
-            .map(|place| within(workspace.origin(), place));
+            .map(|place| place.within(workspace.origin()));
         // A mistyped place should not cost a run of the tests.
         at.as_ref()
             .map(|place| program.statement_at(place))
@@ -108,20 +108,6 @@ pub(crate) fn start_validator(
         progress(Event::Note(note));
     }
     Ok(validator)
-}
-
-/// Shells complete paths from the current folder, which need not be the project's.
-fn within(root: &Path, place: Place) -> Place {
-    let absolute = place
-        .path
-        .canonicalize()
-        .ok()
-        .filter(|_| place.path.is_absolute() || !root.join(&place.path).exists());
-    let relative = absolute.and_then(|path| Some(path.strip_prefix(root).ok()?.to_owned()));
-    Place {
-        path: relative.unwrap_or(place.path),
-        line: place.line,
-    }
 }
 
 fn gaps_note(program: &Program) -> Option<String> {

@@ -25,6 +25,10 @@ impl Bag {
         self.0.is_empty()
     }
 
+    pub fn distinct(&self) -> Vec<Term> {
+        self.counts().map(|(term, _)| term).collect()
+    }
+
     /// Each distinct term in order, with how often it occurs.
     pub fn counts(&self) -> impl Iterator<Item = (Term, u32)> {
         self.0

@@ -53,6 +53,20 @@ impl SourceFile {
         Self::parse(format!("class $ {{\n{text}\n}}"))
     }
 
+    /// Parses a method of `class` that was stored apart from its file, and gives its names the
+    /// meanings that [`Node::name_codes`] recorded there.
+    pub fn restore_method(class: &str, text: &str, name_codes: &[u8]) -> Self {
+        let file = Self::parse(format!("class {class} {{\n{text}\n}}"));
+        let names = file
+            .methods()
+            .next()
+            .and_then(|method| names::restore(method, name_codes));
+        Self {
+            names: names.map(OnceLock::from).unwrap_or_default(),
+            ..file
+        }
+    }
+
     fn new(text: String, nodes: Vec<NodeData>, gaps: usize) -> Self {
         Self {
             path: PathBuf::new(),

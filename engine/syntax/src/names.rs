@@ -11,6 +11,7 @@ use crate::kind::{Field, Kind};
 use crate::node::Node;
 use crate::scope::declared_scope;
 
+/// Indexes store these by their order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Role {
     Variable,
@@ -32,6 +33,35 @@ impl Node<'_> {
     pub fn name(self) -> Option<Name> {
         self.file().names()[self.id() as usize]
     }
+
+    /// One byte for each name under it: all that the rest of the file says about them.
+    pub fn name_codes(self) -> Vec<u8> {
+        let names = self.descendants().filter_map(Node::name);
+        names
+            .map(|name| name.role as u8 * 2 + u8::from(name.jdk))
+            .collect()
+    }
+}
+
+/// The names of `method`'s file, if `codes` are as many as its names.
+pub(crate) fn restore(method: Node<'_>, codes: &[u8]) -> Option<Vec<Option<Name>>> {
+    const ROLES: [Role; 5] = [
+        Role::Variable,
+        Role::Method,
+        Role::Type,
+        Role::Package,
+        Role::Label,
+    ];
+    let mut names = vec![None; method.file().root().size()];
+    let mut codes = codes.iter();
+    for node in method.descendants().filter(|node| node.kind().is_name()) {
+        let code = codes.next()?;
+        names[node.id() as usize] = Some(Name {
+            role: *ROLES.get(usize::from(code / 2))?,
+            jdk: code % 2 == 1,
+        });
+    }
+    codes.next().is_none().then_some(names)
 }
 
 /// What is known of an expression's type.

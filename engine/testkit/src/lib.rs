@@ -6,7 +6,8 @@ use std::process::Command;
 
 pub use tempfile::TempDir;
 
-/// The jars of `"junit3"`, `"junit4"` or `"jupiter"` (which has no launcher), fetched on first use.
+/// The jars of `"junit3"`, `"junit4"`, `"jupiter"` (which has no launcher) or `"lucene"`, fetched
+/// on first use.
 pub fn jars(framework: &str) -> Vec<PathBuf> {
     let folder = checkout().join("target/test-jars").join(framework);
     if !folder.is_dir() {

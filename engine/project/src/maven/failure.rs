@@ -81,6 +81,16 @@ pub(super) fn of_extension(output: &str, home: &Path) -> Problem {
     Problem::new(cause, INSTALL)
 }
 
+pub(super) fn of_sources(output: &str, root: &Path) -> Problem {
+    Problem::new(
+        format!(
+            "Maven fetched none of the source jars:{}",
+            quote(output, root)
+        ),
+        "check the coordinates, the network, and the mirrors in Maven's settings.xml",
+    )
+}
+
 pub(super) fn undescribed(cause: &str) -> Problem {
     Problem::new(
         format!("Maven built the project but could not describe its tests: {cause}"),

@@ -1,9 +1,11 @@
 //! Maven projects. Maven builds the private copy once, with an extension of ours watching.
 
+mod coordinate;
 mod extension;
 mod failure;
 mod modules;
 mod report;
+mod sources;
 mod surefire;
 
 use std::ffi::OsString;
@@ -15,7 +17,9 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 
 use crate::{Jdk, Problem, Project, jdk, process, tree};
+pub use coordinate::Coordinate;
 use report::Report;
+pub use sources::fetch_sources;
 
 pub(crate) const FILE: &str = "pom.xml";
 

@@ -3,6 +3,10 @@
 use graft_search::edit_similarity;
 use graft_syntax::{Edit, Node};
 
+use crate::proposal::{Donor, Proposal};
+
+const DELETE: &str = "delete";
+
 #[derive(Debug, Clone)]
 pub(crate) struct Modification {
     pub(crate) operator: &'static str,
@@ -37,6 +41,35 @@ impl Modification {
         }
     }
 
+    pub(crate) fn delete(statement: Node<'_>) -> Self {
+        Self::adding(DELETE, Edit::delete(statement), statement.height())
+    }
+
+    pub(crate) fn insert_before(statement: Node<'_>, new: Node<'_>) -> Self {
+        Self::adding(
+            "insert-before",
+            Edit::insert_before(statement, new),
+            new.height(),
+        )
+    }
+
+    pub(crate) fn insert_after(statement: Node<'_>, new: Node<'_>) -> Self {
+        Self::adding(
+            "insert-after",
+            Edit::insert_after(statement, new),
+            new.height(),
+        )
+    }
+
+    pub(crate) fn propose<'a>(self, target: Node<'a>, donor: &Donor) -> Proposal<'a> {
+        Proposal {
+            target,
+            edit: self.edit,
+            operator: self.operator,
+            donor: Some(donor.clone()),
+        }
+    }
+
     pub(crate) fn replace(operator: &'static str, old: Node<'_>, new: Node<'_>) -> Self {
         Self::replacing(
             operator,
@@ -47,11 +80,12 @@ impl Modification {
     }
 }
 
-/// Small changes first, and among those of one height the ones that keep the most.
+/// Small changes first, and among those of one height the ones that keep the most. Deletions last.
 pub(crate) fn sort(modifications: &mut [Modification]) {
+    let size = |modification: &Modification| (modification.operator == DELETE, modification.height);
     modifications.sort_by(|a, b| {
-        a.height
-            .cmp(&b.height)
+        size(a)
+            .cmp(&size(b))
             .then(b.similarity.total_cmp(&a.similarity))
     });
 }

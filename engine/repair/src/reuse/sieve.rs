@@ -28,19 +28,30 @@ impl<'a> Sieve<'a> {
         }
     }
 
-    /// The edited member, if it is new and might compile.
-    pub(crate) fn admit(&mut self, edit: &Edit) -> Option<SourceFile> {
+    pub(crate) fn sift(&mut self, edit: &Edit) -> Sifted {
         if !self.seen_edits.insert(edit.clone()) {
-            return None;
+            return Sifted::Repeat;
         }
         let start = self.member.span().start;
         let local = Edit::new(edit.span.start - start..edit.span.end - start, &edit.text);
         let edited = SourceFile::parse_member(&apply_edits(self.member.text(), &[local]));
-        let sound = self.seen_results.insert(fingerprint(&edited))
-            && edited.gaps() <= self.original.gaps()
-            && self.names.unknown_name(&edited).is_none();
-        sound.then_some(edited)
+        if !self.seen_results.insert(fingerprint(&edited)) {
+            Sifted::Repeat
+        } else if edited.gaps() > self.original.gaps() || self.names.unknown_name(&edited).is_some()
+        {
+            Sifted::Unsound
+        } else {
+            Sifted::New(Box::new(edited))
+        }
     }
+}
+
+pub(crate) enum Sifted {
+    Repeat,
+    /// It cannot compile.
+    Unsound,
+    /// The edited member.
+    New(Box<SourceFile>),
 }
 
 /// Of the tokens alone, so that layout and comments make no new patch.

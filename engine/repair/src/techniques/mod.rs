@@ -1,8 +1,11 @@
 //! The repair techniques. Each proposes edits, lazily and best first, and validates nothing.
 
 mod sharpfix;
+mod ssfix;
 
+use anyhow::Result;
 use graft_project::Problem;
+use graft_search::{Corpus, LeakGuard};
 use graft_syntax::Node;
 
 use crate::program::Program;
@@ -14,9 +17,23 @@ pub struct Scene<'a> {
     pub program: &'a Program,
     /// The suspicious statements, likeliest first and each once.
     pub suspects: &'a [Node<'a>],
+    pub corpus: &'a dyn Corpus,
+    /// Decides which of the corpus's hits may be used.
+    pub guard: &'a LeakGuard,
+    /// Tells the user where the technique cannot work as specified.
+    pub note: &'a dyn Fn(&str),
 }
 
-pub type Proposals<'a> = Box<dyn Iterator<Item = Proposal<'a>> + 'a>;
+/// An error, which only a corpus can cause, ends the search.
+pub type Proposals<'a> = Box<dyn Iterator<Item = Result<Proposal<'a>>> + 'a>;
+
+/// One target's proposals, or the error that kept it from having any.
+fn or_error<'a>(found: Result<impl Iterator<Item = Proposal<'a>> + 'a>) -> Proposals<'a> {
+    match found {
+        Ok(proposals) => Box::new(proposals.map(Ok)),
+        Err(error) => Box::new(std::iter::once(Err(error))),
+    }
+}
 
 #[derive(Debug, Clone, Copy)]
 pub struct Technique {
@@ -29,6 +46,7 @@ impl Technique {
     pub const ALL: &[Self] = &[
         Self::new("graft", sharpfix::propose),
         Self::new("sharpfix", sharpfix::propose),
+        Self::new("ssfix", ssfix::propose),
     ];
 
     const fn new(name: &'static str, propose: for<'a> fn(Scene<'a>) -> Proposals<'a>) -> Self {

@@ -1,4 +1,5 @@
 use graft_repair::{Program, Scene, Technique};
+use graft_search::{Federation, LeakGuard};
 use graft_syntax::SourceFile;
 
 /// A technique's patches for the statement marked `//!`.
@@ -43,8 +44,12 @@ impl Case {
         let scene = Scene {
             program: &program,
             suspects: &suspects,
+            corpus: &Federation(Vec::new()),
+            guard: &LeakGuard::default(),
+            note: &|note| panic!("{note}"),
         };
         let patches = (Technique::named(technique).unwrap().propose)(scene).map(|proposal| {
+            let proposal = proposal.unwrap();
             let patched = SourceFile::parse(proposal.text());
             assert_eq!(patched.gaps(), 0, "{}", patched.text());
             (

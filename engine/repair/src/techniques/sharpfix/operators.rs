@@ -10,21 +10,13 @@ pub(super) fn insertions(old: Node<'_>, new: Node<'_>) -> Vec<Modification> {
     let Some((old, new)) = as_statement(old).zip(as_statement(new)) else {
         return Vec::new();
     };
-    let before = missing(old.previous_statement(), new.previous_statement()).map(|added| {
-        Modification::adding(
-            "insert-before",
-            Edit::insert_before(old, added),
-            added.height(),
-        )
-    });
-    let after = missing(old.next_statement(), new.next_statement()).map(|added| {
-        Modification::adding(
-            "insert-after",
-            Edit::insert_after(old, added),
-            added.height(),
-        )
-    });
-    before.into_iter().chain(after).collect()
+    let before = missing(old.previous_statement(), new.previous_statement());
+    let after = missing(old.next_statement(), new.next_statement());
+    let before = before.map(|added| Modification::insert_before(old, added));
+    before
+        .into_iter()
+        .chain(after.map(|added| Modification::insert_after(old, added)))
+        .collect()
 }
 
 fn missing<'d>(own: Option<Node<'_>>, offered: Option<Node<'d>>) -> Option<Node<'d>> {
