@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::manifest::{Manifest, damaged, segment_folder};
-use crate::segment::{Ranked, Segment};
+use crate::segment::{Floor, Ranked, Segment};
 
 pub(crate) struct Shard {
     path: PathBuf,
@@ -116,7 +116,8 @@ impl Corpus for Shard {
     fn best(&self, query: &Query, top: usize) -> Result<Vec<Hit>> {
         self.require(query.variant)?;
         let (scorer, top) = (query.scorer(), top.min(MAX_HITS));
-        let lists = self.ask(|segment| segment.best(query.variant, &scorer, top))?;
+        let floor = Floor::default();
+        let lists = self.ask(|segment| segment.best(query.variant, &scorer, top, &floor))?;
         let mut best: Vec<(&Segment, Ranked)> = std::iter::zip(&self.segments, lists)
             .flat_map(|(segment, list)| list.into_iter().map(move |ranked| (segment, ranked)))
             .collect();

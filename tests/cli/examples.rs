@@ -32,12 +32,11 @@ fn maven_with_junit_4_and_a_missing_guard() {
 
 #[test]
 fn maven_with_junit_3_and_a_wrong_operator() {
-    let sum = "return loadedKilograms + parcel.getKilograms()";
     assert_eq!(
         mended("delivery"),
         [
-            format!("-{sum} < maxKilograms;"),
-            format!("+{sum} <= maxKilograms;")
+            "-return load < maxKilograms;",
+            "+return load <= maxKilograms;"
         ]
     );
 }

@@ -66,7 +66,7 @@ pub(crate) fn command(dir: impl AsRef<Path>, words: &str) -> Command {
 }
 
 pub(crate) fn graft(dir: impl AsRef<Path>, words: &str) -> Run {
-    Run::of(&mut command(dir, words))
+    Run::of(&mut command(&dir, words))
 }
 
 #[derive(Debug)]

@@ -1,9 +1,11 @@
 //! Runs the real binary on small projects, with real JVMs and Maven.
 
 mod bad_input;
+mod corpus;
 mod examples;
 mod harness;
 mod interrupt;
 mod localize;
 mod repair;
+mod serve;
 mod validate;

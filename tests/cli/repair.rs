@@ -26,7 +26,7 @@ fn prints_the_diff_and_leaves_the_project_alone() {
     let before = snapshot(&project);
     let run = graft(&project, "repair")
         .exits(0)
-        .says("Adapted from src/Numbers.java:15");
+        .says("Adapted from src/Numbers.java:14");
     assert_eq!(run.text(), DIFF);
     assert_eq!(snapshot(&project), before);
 }
@@ -47,7 +47,7 @@ fn json_has_the_documented_fields() {
     );
     assert_eq!(
         json!([patch["donor"]["path"], patch["donor"]["line"]]),
-        json!(["src/Numbers.java", 15])
+        json!(["src/Numbers.java", 14])
     );
 }
 

@@ -59,7 +59,7 @@ impl<'a> ChunkSearch<'a> {
             }
         }
         let mut scored: Vec<_> = std::iter::zip(&self.chunks, sums)
-            .filter_map(|((chunk, length), sum)| Some((chunk, scorer.score(sum, *length)?)))
+            .filter_map(|((chunk, length), sum)| Some((chunk, scorer.score(sum, *length, 0.0)?)))
             .collect();
         scored.sort_by(|a, b| b.1.total_cmp(&a.1));
         scored

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use anyhow::Result;
 use graft_syntax::{Kind, Node, SourceFile};
+use rapidfuzz::distance::indel;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -205,21 +206,24 @@ fn without_versions(class: &str) -> String {
 /// What tells a method's copies, wherever they were pasted and whatever was mended in them.
 struct Likeness {
     signature: String,
+    /// Its structural tokens, in order.
+    outline: Vec<u64>,
+    /// Their 3-grams.
     shape: Bag,
     words: Bag,
 }
 
 impl Likeness {
     fn of(method: Node<'_>) -> Self {
+        let tokens: Vec<&str> = structural_tokens(method).collect();
         let mut shape = Vec::new();
-        grams(&structural_tokens(method).collect::<Vec<_>>(), 3, |gram| {
-            shape.push(Term::of(gram))
-        });
+        grams(&tokens, 3, |gram| shape.push(Term::of(gram)));
         let mut words = Vec::new();
         let names = method.tokens().filter(|token| token.kind().is_name());
         names.for_each(|name| Words::All.push_terms(name.text(), &mut words));
         Self {
             signature: method.signature(),
+            outline: tokens.iter().map(|token| Term::of(token).0).collect(),
             shape: shape.into(),
             words: words.into(),
         }
@@ -229,8 +233,14 @@ impl Likeness {
     fn is_copied_by(&self, other: &Self) -> bool {
         let (shape, words) = (self.shape.dice(&other.shape), self.words.dice(&other.words));
         let same_name = self.signature.split('(').next() == other.signature.split('(').next();
+        let in_order = || {
+            indel::normalized_similarity(
+                self.outline.iter().copied(),
+                other.outline.iter().copied(),
+            )
+        };
         (same_name && shape >= 0.5 && words >= 0.5)
             || (shape >= 0.7 && words >= 0.7)
-            || (shape >= 0.85 && self.shape.len() >= 40)
+            || (self.outline.len() >= 40 && in_order() >= 0.9)
     }
 }

@@ -149,12 +149,13 @@ impl Weight {
 }
 
 impl Scorer {
-    /// `None` for a document that matches under an eighth of the query.
+    /// `None` for a document that scores below `floor`, or matches under an eighth of the query.
     #[inline]
-    pub fn score(&self, sum: Sum, length: Length) -> Option<f64> {
-        let matches = sum.0 & u64::from(MAX_CLAUSES);
-        (matches >= self.required_matches)
-            .then(|| (sum.0 >> MATCH_BITS) as f64 * matches as f64 * length.factor() * self.factor)
+    pub fn score(&self, sum: Sum, length: Length, floor: f64) -> Option<f64> {
+        let (weighted, matches) = (sum.0 >> MATCH_BITS, sum.0 & u64::from(MAX_CLAUSES));
+        let score = weighted as f64 * matches as f64 * length.factor() * self.factor;
+        // The floor first: nearly every document fails it, so the branch is predictable.
+        (score >= floor && matches >= self.required_matches).then_some(score)
     }
 }
 

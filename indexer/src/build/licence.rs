@@ -89,8 +89,8 @@ pub(super) fn of_java_file(text: &str) -> Option<String> {
 
 fn recognize(text: &str) -> Option<String> {
     let opening = &text[..text.floor_char_boundary(OPENING_BYTES)];
-    if let Some(identifier) = between(opening, "SPDX-License-Identifier:", "\n") {
-        return tidy(identifier.trim_end().trim_end_matches("*/"));
+    if let Some((_, rest)) = opening.split_once("SPDX-License-Identifier:") {
+        return tidy(rest.lines().next()?.trim_end().trim_end_matches("*/"));
     }
     let words = opening
         .split_whitespace()

@@ -67,3 +67,52 @@ pub(super) fn u32s<const COUNT: usize>(bytes: &[u8]) -> [u32; COUNT] {
     let mut cursor = Cursor(bytes);
     std::array::from_fn(|_| cursor.u32().unwrap_or(0))
 }
+
+/// The rows from the first whose hash is not below `wanted`.
+///
+/// Hashes are spread evenly, so two guesses from the value land within a few rows of it. That
+/// touches three cache lines, where halving the whole table would touch twenty.
+pub(super) fn rows_from<Row>(rows: &[Row], wanted: u64, hash: impl Fn(&Row) -> u64) -> &[Row] {
+    let Some(last) = rows.len().checked_sub(1) else {
+        return rows;
+    };
+    let place = |hash: u64| ((u128::from(hash) * rows.len() as u128) >> 64) as usize;
+    let correct = |guess: usize| {
+        (guess + place(wanted))
+            .saturating_sub(place(hash(&rows[guess])))
+            .min(last)
+    };
+    let guess = correct(correct(place(wanted)));
+    let mut reach = 4;
+    loop {
+        let (low, high) = (guess.saturating_sub(reach), (guess + reach).min(last));
+        if (low == 0 || hash(&rows[low]) < wanted) && (high == last || hash(&rows[high]) >= wanted)
+        {
+            return &rows[low + rows[low..=high].partition_point(|row| hash(row) < wanted)..];
+        }
+        reach *= 4;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::rows_from;
+
+    #[test]
+    fn guessing_finds_what_halving_would() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..300 {
+            let spread = random.choice([u64::MAX, 1 << 40, 5]).unwrap();
+            let mut rows: Vec<u64> = (0..random.usize(..400))
+                .map(|_| random.u64(..=spread))
+                .collect();
+            rows.sort_unstable();
+            for wanted in rows.iter().copied().chain([0, random.u64(..), u64::MAX]) {
+                assert_eq!(
+                    rows_from(&rows, wanted, |&row| row),
+                    &rows[rows.partition_point(|&row| row < wanted)..]
+                );
+            }
+        }
+    }
+}

@@ -13,7 +13,7 @@ use graft_search::{MethodId, Origin, Relative};
 use memmap2::Mmap;
 use rustc_hash::FxHashMap;
 
-use super::bytes::{Cursor, map, put_u32s, put_varint, u32s};
+use super::bytes::{Cursor, map, put_u32s, put_varint, rows_from, u32s};
 
 pub(super) const FILE_NAME: &str = "catalog";
 
@@ -131,8 +131,10 @@ impl Catalog {
 impl Tables<'_> {
     fn copies_of(&self, method: MethodId) -> impl Iterator<Item = [u32; 3]> {
         let id = |row: &[u8; 28]| u128::from_le_bytes(std::array::from_fn(|index| row[index]));
-        let rows = &self.copies[self.copies.partition_point(|row| id(row) < method.0)..];
-        rows.iter()
+        let high_half = |id: u128| (id >> 64) as u64;
+        rows_from(self.copies, high_half(method.0), |row| high_half(id(row)))
+            .iter()
+            .skip_while(move |row| id(row) < method.0)
             .take_while(move |row| id(row) == method.0)
             .map(|row| u32s(&row[16..]))
     }

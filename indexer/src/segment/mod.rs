@@ -12,7 +12,7 @@ mod store;
 mod writer;
 
 pub(crate) use catalog::Catalog;
-pub(crate) use reader::{Ranked, Segment};
+pub(crate) use reader::{Floor, Ranked, Segment};
 pub(crate) use writer::{Document, ParsedFile, ParsedMethod, SegmentWriter};
 
 /// The postings whose terms are fingerprints and whose documents are files.

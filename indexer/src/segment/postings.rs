@@ -15,7 +15,7 @@ use graft_search::{Length, Term};
 use memmap2::Mmap;
 use rayon::prelude::*;
 
-use super::bytes::{Cursor, map, put_u32s, put_varint, u32s};
+use super::bytes::{Cursor, map, put_u32s, put_varint, rows_from, u32s};
 
 const BLOCK: usize = BitPacker4x::BLOCK_LEN;
 /// Stands for a copy of a document that is stored elsewhere: it counts, but is not listed.
@@ -134,6 +134,10 @@ pub(super) struct Postings<'a> {
     data: &'a [u8],
 }
 
+fn term_of(row: &[u8; 20]) -> u64 {
+    u64::from_le_bytes(std::array::from_fn(|index| row[index]))
+}
+
 impl Postings<'_> {
     /// Each stored document's key and length.
     pub(super) fn documents(&self) -> impl ExactSizeIterator<Item = (u64, Length)> {
@@ -143,17 +147,13 @@ impl Postings<'_> {
     }
 
     pub(super) fn terms(&self) -> impl Iterator<Item = Term> {
-        self.terms
-            .iter()
-            .filter_map(|row| Cursor(row).u64())
-            .map(Term)
+        self.terms.iter().map(term_of).map(Term)
     }
 
     fn entry(&self, term: Term) -> [u32; 3] {
-        let found = self
-            .terms
-            .binary_search_by_key(&Some(term.0), |row| Cursor(row).u64());
-        found.map_or([0; 3], |index| u32s(&self.terms[index][8..]))
+        let row = rows_from(self.terms, term.0, term_of).first();
+        row.filter(|row| term_of(row) == term.0)
+            .map_or([0; 3], |row| u32s(&row[8..]))
     }
 
     /// How many documents hold `term`, every copy counted.

@@ -1,8 +1,11 @@
 //! Searches one segment.
 
+use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
 use graft_search::{Relative, Scorer, Statistics, StoredMethod, Sum, Term, Variant};
@@ -17,6 +20,11 @@ use crate::manifest::{Check, SegmentEntry};
 
 /// Weights for this many frequencies are worked out ahead of a term's postings.
 const TABULATED_FREQUENCIES: usize = 32;
+
+thread_local! {
+    /// Kept between queries, since fresh pages cost more than the sums do.
+    static SUMS: RefCell<Vec<Sum>> = RefCell::default();
+}
 
 pub(crate) struct Segment {
     pub(crate) catalog: Catalog,
@@ -93,46 +101,36 @@ impl Segment {
         })
     }
 
-    /// The best `top`, in no order. A term at a time: one array of sums is cheaper than merging a
-    /// hundred lists, and pruning the query would lose hits.
+    /// The best `top`, in no order, less any that `floor` shows other segments to have beaten.
     pub(crate) fn best(
         &self,
         variant: Variant,
         scorer: &Scorer,
         top: usize,
+        floor: &Floor,
     ) -> Option<Vec<Ranked>> {
         let postings = self.postings(variant)?;
-        let mut sums = vec![Sum::default(); postings.documents().len()];
-        for weight in &scorer.weights {
-            let table: [Sum; TABULATED_FREQUENCIES] =
-                std::array::from_fn(|extra| weight.of(extra as u32 + 1));
-            postings.for_blocks(weight.term, |documents, extras| {
-                for (&document, &extra) in documents.iter().zip(extras) {
-                    if let Some(sum) = sums.get_mut(document as usize) {
-                        let tabulated = table.get(extra as usize).copied();
-                        sum.add(tabulated.unwrap_or_else(|| weight.of(extra.saturating_add(1))));
+        SUMS.with_borrow_mut(|sums| {
+            sums.clear();
+            sums.resize(postings.documents().len(), Sum::default());
+            accumulate(&postings, scorer, sums)?;
+            let (mut best, mut threshold) = (Vec::new(), floor.get());
+            for (((key, length), &sum), document) in postings.documents().zip(sums.iter()).zip(0..)
+            {
+                if let Some(score) = scorer.score(sum, length, threshold) {
+                    best.push(Ranked {
+                        score,
+                        key,
+                        document,
+                    });
+                    if best.len() > 2 * top {
+                        threshold = keep_best(&mut best, top);
                     }
                 }
-            })?;
-        }
-        let (mut best, mut threshold) = (Vec::new(), 0.0);
-        for (((key, length), sum), document) in postings.documents().zip(sums).zip(0..) {
-            if let Some(score) = scorer
-                .score(sum, length)
-                .filter(|&score| score >= threshold)
-            {
-                best.push(Ranked {
-                    score,
-                    key,
-                    document,
-                });
-                if best.len() > 2 * top {
-                    threshold = keep_best(&mut best, top);
-                }
             }
-        }
-        keep_best(&mut best, top);
-        Some(best)
+            floor.raise(keep_best(&mut best, top));
+            Some(best)
+        })
     }
 
     /// A document's method, and its span in the method's text.
@@ -190,6 +188,50 @@ impl Segment {
             .into_iter()
             .map(|(file, shared)| self.catalog.relative(file, shared))
             .collect()
+    }
+}
+
+/// A term at a time: one array of sums is cheaper than merging a hundred lists, and pruning the
+/// query would lose hits.
+fn accumulate(postings: &Postings<'_>, scorer: &Scorer, sums: &mut [Sum]) -> Option<()> {
+    for weight in &scorer.weights {
+        let table: [Sum; TABULATED_FREQUENCIES] =
+            std::array::from_fn(|extra| weight.of(extra as u32 + 1));
+        postings.for_blocks(weight.term, |documents, extras| {
+            if extras.iter().fold(0, |bits, extra| bits | extra) < TABULATED_FREQUENCIES as u32 {
+                add_block(sums, documents, extras, |extra| {
+                    table[extra as usize % TABULATED_FREQUENCIES]
+                });
+            } else {
+                add_block(sums, documents, extras, |extra| {
+                    weight.of(extra.saturating_add(1))
+                });
+            }
+        })?;
+    }
+    Some(())
+}
+
+fn add_block(sums: &mut [Sum], documents: &[u32], extras: &[u32], worth: impl Fn(u32) -> Sum) {
+    for (&document, &extra) in documents.iter().zip(extras) {
+        if let Some(sum) = sums.get_mut(document as usize) {
+            sum.add(worth(extra));
+        }
+    }
+}
+
+/// A score that a query's hits are known to reach, shared by the segments that search for them.
+#[derive(Default)]
+pub(crate) struct Floor(AtomicU64);
+
+impl Floor {
+    fn get(&self) -> f64 {
+        f64::from_bits(self.0.load(Relaxed))
+    }
+
+    /// Scores are not negative, so they order as their bits do.
+    fn raise(&self, score: f64) {
+        self.0.fetch_max(score.to_bits(), Relaxed);
     }
 }
 

@@ -23,10 +23,12 @@ public final class Van {
     }
 
     private boolean canCarry(Parcel parcel) {
-        return loadedKilograms + parcel.getKilograms() < maxKilograms;
+        int load = loadedKilograms + parcel.getKilograms();
+        return load < maxKilograms;
     }
 
     private boolean hasRoomFor(Parcel parcel) {
-        return loadedLitres + parcel.getLitres() <= maxLitres;
+        int load = loadedLitres + parcel.getLitres();
+        return load <= maxLitres;
     }
 }
