@@ -35,7 +35,10 @@ fn format_1_opens_whole() {
         best(Variant::K3WMD),
         ["3.64101 invoice.Invoice:24", "1.88156 invoice.Invoice:15"]
     );
-    assert_eq!(best(Variant::SsFix), ["", ""]);
+    assert_eq!(
+        best(Variant::SsFix),
+        ["3.34397 invoice.Invoice:24", "3.04855 invoice.Invoice:24"]
+    );
     let marks = fingerprints(&SourceFile::parse(format!("class Invoice {{ {QUERY} }}")));
     let relatives = corpus.relatives(&marks).unwrap();
     assert_eq!(
