@@ -1,8 +1,20 @@
-.PHONY: demo test lint bench examples tools test-jars
+.PHONY: demo test lint bench tables examples tools test-jars
 
-# Builds graft and repairs an example Maven project.
-demo: tools
-	cargo run --release --locked -- repair examples/invoice
+GRAFT = cargo run --release --locked --
+
+# Builds graft, repairs an example Maven project, and runs an experiment on all the examples.
+demo: examples
+	$(GRAFT) repair examples/invoice
+	rm -rf target/demo
+	$(GRAFT) run examples/experiment.toml --out target/demo
+
+# Prints the tables of our committed runs, and writes them in the other formats to target/tables.
+tables: tools
+	$(GRAFT) tables --published evaluation/results/*/
+	mkdir -p target/tables
+	for format in csv latex html; do \
+	    $(GRAFT) tables --published --format $$format evaluation/results/*/ >target/tables/tables.$$format || exit; \
+	done
 
 test: examples
 	cargo test --workspace --locked
@@ -12,9 +24,9 @@ lint: test-jars
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	scripts/lint-java.sh
-	shellcheck scripts/*.sh .ci/run
+	shellcheck scripts/*.sh .ci/run deploy/slurm/*
 
-# ONLY=validation or ONLY=index runs one of them.
+# ONLY=validation, index or cluster runs one of them.
 bench: examples
 	cargo bench --locked $(if $(ONLY),--bench $(ONLY))
 

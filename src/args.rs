@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use graft_indexer::{missing_shards, problem};
-use graft_proto::{Credentials, Token};
+use graft_proto::{Credentials, Listener, Token};
 use graft_repair::{Place, Preparation};
 use graft_search::{Corpus, Federation, LeakFilter};
 
@@ -33,6 +33,7 @@ impl Testing {
             jobs: self.jobs.unwrap_or_else(cores),
             cache: !self.no_cache,
             at,
+            exposing: Vec::new(),
         }
     }
 }
@@ -50,13 +51,61 @@ pub(crate) struct Indexes {
         value_parser = PossibleValuesParser::new(LeakFilter::NAMES).try_map(|name| name.parse::<LeakFilter>()))]
     pub(crate) leak_filter: LeakFilter,
 
+    #[command(flatten)]
+    access: Access,
+}
+
+/// How servers are reached.
+#[derive(clap::Args)]
+pub(crate) struct Access {
     /// The file that holds the servers' token [default: the variable GRAFT_TOKEN]
     #[arg(long, value_name = "FILE")]
-    token_file: Option<PathBuf>,
+    pub(crate) token_file: Option<PathBuf>,
 
-    /// The PEM certificate to trust for https servers [default: the system's]
-    #[arg(long, value_name = "FILE", env = "GRAFT_TLS_CA")]
+    /// The PEM certificate to trust for https [default: the variable GRAFT_TLS_CA, or the system's]
+    #[arg(long, value_name = "FILE")]
     tls_ca: Option<PathBuf>,
+}
+
+impl Access {
+    pub(crate) fn authority(&self) -> Option<PathBuf> {
+        let from_environment = || {
+            std::env::var_os("GRAFT_TLS_CA")
+                .filter(|path| !path.is_empty())
+                .map(PathBuf::from)
+        };
+        self.tls_ca.clone().or_else(from_environment)
+    }
+
+    pub(crate) fn credentials(&self) -> Result<Credentials> {
+        Ok(Credentials {
+            token: Token::find(self.token_file.as_deref()).map_err(problem)?,
+            authority: self.authority(),
+        })
+    }
+}
+
+/// How a server proves who it is.
+#[derive(clap::Args)]
+pub(crate) struct Serving {
+    /// The server's PEM certificate chain
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+
+    /// The certificate's PEM key
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+}
+
+impl Serving {
+    pub(crate) fn bind(&self, address: &str, token: Option<Token>) -> Result<Listener> {
+        Ok(Listener::bind(
+            address,
+            token,
+            self.tls_cert.clone().zip(self.tls_key.clone()),
+        )
+        .map_err(problem)?)
+    }
 }
 
 impl Indexes {
@@ -65,10 +114,7 @@ impl Indexes {
             return Ok(Federation(Vec::new()));
         }
         status.set("Opening the index");
-        let credentials = Credentials {
-            token: Token::find(self.token_file.as_deref()).map_err(problem)?,
-            authority: self.tls_ca.clone(),
-        };
+        let credentials = self.access.credentials()?;
         let corpus = graft_indexer::open(&self.locations, &credentials, &|note| status.note(note))?;
         if let Some(missing) = missing_shards(corpus.describe().iter().map(|shard| shard.share)) {
             status.note(&missing);
@@ -77,7 +123,7 @@ impl Indexes {
     }
 }
 
-fn cores() -> usize {
+pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, NonZeroUsize::get)
 }
 
@@ -88,7 +134,7 @@ pub(crate) fn count(text: &str) -> Result<usize, &'static str> {
         .ok_or("give a whole number from 1 up")
 }
 
-fn jobs(text: &str) -> Result<usize, String> {
+pub(crate) fn jobs(text: &str) -> Result<usize, String> {
     let jobs = count(text).ok().filter(|&jobs| jobs <= MAX_JOBS);
     jobs.ok_or(format!("give a whole number from 1 to {MAX_JOBS}"))
 }

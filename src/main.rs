@@ -10,7 +10,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Found, index, localize, repair, search, validate};
+use crate::commands::experiment::{coordinate, status, work};
+use crate::commands::{Found, index, label, localize, repair, search, tables, validate};
 
 /// Mends Java programs whose tests fail, by finding and adapting existing code
 #[derive(Parser)]
@@ -35,6 +36,15 @@ enum Command {
     Search(search::Args),
     #[command(subcommand)]
     Index(index::Command),
+    Run(coordinate::RunArgs),
+    Coordinator(coordinate::CoordinatorArgs),
+    Worker(work::Args),
+    Status(status::Args),
+    Label(label::Args),
+    Tables(tables::Args),
+    /// One task of a worker, in a process of its own
+    #[command(hide = true)]
+    Task,
 }
 
 fn main() -> ExitCode {
@@ -57,5 +67,12 @@ fn run(Cli { command, json }: Cli) -> anyhow::Result<Found> {
         Command::Localize(args) => localize::run(args, json),
         Command::Search(args) => search::run(args, json),
         Command::Index(command) => index::run(command, json),
+        Command::Run(args) => coordinate::run(args, json),
+        Command::Coordinator(args) => coordinate::coordinator(args, json),
+        Command::Worker(args) => work::run(args, json),
+        Command::Status(args) => status::run(args, json),
+        Command::Label(args) => label::run(args, json),
+        Command::Tables(args) => tables::run(args, json),
+        Command::Task => graft_worker::serve_one_job().map(|()| Found::Something),
     }
 }

@@ -34,6 +34,11 @@ impl StatusLine {
         self.0.set_position(done.min(total));
     }
 
+    /// A line that stays, above the status.
+    pub(crate) fn say(&self, line: &str) {
+        self.0.suspend(|| output::say(output::printable(line)));
+    }
+
     pub(crate) fn note(&self, note: &str) {
         self.0
             .suspend(|| output::say(output::labelled("note:", note)));

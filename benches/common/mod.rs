@@ -1,4 +1,4 @@
-//! Measuring, for both benchmarks.
+//! Measuring, for all benchmarks.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};

@@ -46,6 +46,7 @@ fn compare(project: &Path) -> Result<()> {
         jobs: 1,
         cache: true,
         at: None,
+        exposing: Vec::new(),
     };
     let subject = Subject::prepare(project, &preparation, &|_| {})?;
     let patches = proposals(&subject)?;

@@ -16,6 +16,12 @@ use crate::share::Share;
 
 /// `index` itself if it is a shard, or else the shards in it, sorted.
 pub fn shard_folders(index: &Path) -> Result<Vec<PathBuf>, Problem> {
+    if index.to_string_lossy().contains("://") {
+        return Err(Problem::new(
+            format!("{} is a server", index.display()),
+            "run this on its machine, with the index's folder",
+        ));
+    }
     if has_shard_files(index) {
         return Ok(vec![index.to_owned()]);
     }

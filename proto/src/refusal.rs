@@ -10,13 +10,17 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    pub(crate) fn new(cause: impl Into<String>, advice: impl Into<String>) -> Self {
+    pub fn new(cause: impl Into<String>, advice: impl Into<String>) -> Self {
         Self {
             cause: cause.into(),
             advice: advice.into(),
         }
     }
 }
+
+/// Advice on a certificate that was refused.
+pub const UNTRUSTED: &str = "give --tls-ca the certificate that signed the server's; a self-signed one must name \
+                             the host and have basicConstraints=CA:FALSE (docs/index.md has the command)";
 
 /// tonic wraps what went wrong in layers that say only "transport error".
 pub fn root_cause(error: &dyn Error) -> String {

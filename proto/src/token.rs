@@ -31,6 +31,17 @@ impl Token {
         }
     }
 
+    /// For a server whose only clients are in the same process.
+    pub fn random() -> Result<Self, Refusal> {
+        let mut secret = [0; 32];
+        let read = std::fs::File::open("/dev/urandom")
+            .and_then(|mut source| std::io::Read::read_exact(&mut source, &mut secret));
+        read.map_err(|error| {
+            Refusal::new(format!("cannot read /dev/urandom: {error}"), "mount /dev")
+        })?;
+        Self::new(&blake3::Hash::from(secret).to_hex())
+    }
+
     pub fn new(text: &str) -> Result<Self, Refusal> {
         let text = text.trim_start_matches('\u{feff}').trim();
         let is_plain = (1..=MAX_LENGTH).contains(&text.len())

@@ -1,9 +1,12 @@
 //! One module for each command: its options, and how its result is printed.
 
+pub(crate) mod experiment;
 pub(crate) mod index;
+pub(crate) mod label;
 pub(crate) mod localize;
 pub(crate) mod repair;
 pub(crate) mod search;
+pub(crate) mod tables;
 pub(crate) mod validate;
 
 /// How a command that could run has ended.

@@ -147,7 +147,7 @@ fn explain_failure(report: &Report, settings: &Settings, subject: &Subject) {
     } else if settings.max_patches == Some(report.tested) {
         "raise --max-patches, or name the faulty statement with --at FILE:LINE"
     } else {
-        "no similar code mends these lines; `graft localize` lists more, and --at FILE:LINE tries one"
+        "no similar code mends these lines; try --technique ssfix, more donors with --index, or another line with --at FILE:LINE"
     };
     say(output::labelled("help:", advice));
 }

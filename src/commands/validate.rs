@@ -32,9 +32,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
     let status = StatusLine::new();
     let how = args.testing.preparation(None);
-    let checked = validate(&args.dir, &args.patches, how.jobs, how.cache, &|e| {
-        status.show(e)
-    })?;
+    let checked = validate(&args.dir, &args.patches, &how, &|e| status.show(e))?;
     drop(status);
     if json {
         output::json(&json!({ "patches": checked }))?;

@@ -144,7 +144,7 @@ fn wrong_indexes_and_corpora_are_refused() {
         ),
         (
             "search --index index --at src/Gone.java:5",
-            "cannot read src/Gone.java",
+            "src/Gone.java is none of",
         ),
         (
             "search --index index --at src/Numbers.java:1",

@@ -1,7 +1,9 @@
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::Duration;
 
 use graft_testkit::TempDir;
 use serde_json::Value;
@@ -136,4 +138,53 @@ pub(crate) fn changed_lines(diff: &str) -> Vec<String> {
     changed
         .map(|line| format!("{}{}", &line[..1], line[1..].trim()))
         .collect()
+}
+
+/// A graft that has printed its URL. Dropping it kills it.
+pub(crate) struct Server {
+    process: Child,
+    pub(crate) url: String,
+}
+
+impl Server {
+    pub(crate) fn start(dir: impl AsRef<Path>, words: &str) -> Self {
+        let mut serve = command(&dir, words);
+        let mut process = serve
+            .env("TMPDIR", dir.as_ref())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let mut url = String::new();
+        BufReader::new(process.stdout.as_mut().unwrap())
+            .read_line(&mut url)
+            .unwrap();
+        Self {
+            process,
+            url: url.trim().to_owned(),
+        }
+    }
+
+    pub(crate) fn succeeds(mut self) -> bool {
+        self.process.wait().unwrap().success()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = (self.process.kill(), self.process.wait());
+    }
+}
+
+/// Polls for up to a minute.
+pub(crate) fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
+    let pause = || std::thread::sleep(Duration::from_millis(50));
+    (0..1200)
+        .find_map(|_| {
+            attempt().or_else(|| {
+                pause();
+                None
+            })
+        })
+        .expect("it never happened")
 }

@@ -2,22 +2,8 @@ use std::fs;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
-use crate::harness::{NUMBERS, command, project, snapshot};
-
-/// Polls for up to a minute.
-fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
-    let pause = || std::thread::sleep(Duration::from_millis(50));
-    (0..1200)
-        .find_map(|_| {
-            attempt().or_else(|| {
-                pause();
-                None
-            })
-        })
-        .expect("it never happened")
-}
+use crate::harness::{NUMBERS, command, eventually, project, snapshot};
 
 fn is_running(pid: &str) -> bool {
     let state = Command::new("ps")

@@ -3,6 +3,7 @@
 mod bad_input;
 mod corpus;
 mod examples;
+mod experiments;
 mod harness;
 mod interrupt;
 mod localize;

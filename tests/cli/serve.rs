@@ -1,7 +1,3 @@
-use std::io::{BufRead, BufReader};
-use std::path::Path;
-use std::process::{Child, Stdio};
-
 use graft_proto::Credentials;
 use graft_search::{Bag, Corpus, Variant};
 use graft_testkit::{TempDir, checkout, folder, write};
@@ -9,40 +5,9 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
-use crate::harness::{Run, command, graft};
+use crate::harness::{Run, Server, command, graft};
 
 const SEARCH: &str = "search --at Invoice.java:25 --top 50 --json";
-
-struct Server {
-    process: Child,
-    url: String,
-}
-
-impl Server {
-    fn start(dir: impl AsRef<Path>, words: &str) -> Self {
-        let mut serve = command(&dir, &format!("index serve {words}"));
-        let mut process = serve
-            .env("TMPDIR", dir.as_ref())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        let mut url = String::new();
-        BufReader::new(process.stdout.take().unwrap())
-            .read_line(&mut url)
-            .unwrap();
-        Self {
-            process,
-            url: url.trim().to_owned(),
-        }
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = (self.process.kill(), self.process.wait());
-    }
-}
 
 /// The examples, indexed whole and in three shards.
 fn indexes() -> TempDir {
@@ -75,7 +40,7 @@ fn served_shards_give_the_hits_of_one_local_index() {
     let [first, second] = [1, 2].map(|number| {
         Server::start(
             &work,
-            &format!("split/shard-{number}-of-3 --listen 127.0.0.1:0"),
+            &format!("index serve split/shard-{number}-of-3 --listen 127.0.0.1:0"),
         )
     });
     let mixed = format!(
@@ -101,7 +66,7 @@ fn served_shards_give_the_hits_of_one_local_index() {
 #[test]
 fn a_server_that_dies_or_changes_during_a_run_is_named() {
     let work = indexes();
-    let server = Server::start(&work, "split/shard-2-of-3 --listen 127.0.0.1:0");
+    let server = Server::start(&work, "index serve split/shard-2-of-3 --listen 127.0.0.1:0");
     let url = server.url.clone();
     let corpus =
         graft_indexer::open(std::slice::from_ref(&url), &Credentials::default(), &|_| {}).unwrap();
@@ -113,7 +78,10 @@ fn a_server_that_dies_or_changes_during_a_run_is_named() {
     let restart = |shard: &str| {
         Server::start(
             &work,
-            &format!("{shard} --listen {}", url.trim_start_matches("http://")),
+            &format!(
+                "index serve {shard} --listen {}",
+                url.trim_start_matches("http://")
+            ),
         )
     };
     drop(server);
@@ -142,7 +110,7 @@ fn a_token_and_tls_guard_searches_but_not_the_health_check() {
     write(work.path(), "token", "\u{feff}open-sesame\r\n");
     let server = Server::start(
         &work,
-        "whole --listen 127.0.0.1:0 --token-file token --tls-cert host.pem --tls-key host.key",
+        "index serve whole --listen 127.0.0.1:0 --token-file token --tls-cert host.pem --tls-key host.key",
     );
     let search = |token: &str, words: &str| {
         Run::of(

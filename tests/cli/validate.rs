@@ -73,3 +73,51 @@ fn a_green_project_can_be_validated_too() {
         "{rejected}"
     );
 }
+
+#[test]
+fn dodging_a_test_or_breaking_the_build_does_not_pass() {
+    let project = numbers();
+    let failing = NUMBERS_TEST
+        .lines()
+        .find(|line| line.contains("ofSeveral"))
+        .unwrap();
+    let in_test = |added: &str| {
+        format!(
+            "--- a/test/NumbersTest.java\n+++ b/test/NumbersTest.java\n@@ -5 +5 @@\n-{failing}\n+{added}\n"
+        )
+    };
+    let fix = patch("value > best", "if (value < best)");
+    let in_settings = |added: &str| {
+        format!(
+            "{fix}--- a/graft.toml\n+++ b/graft.toml\n@@ -1 +1,2 @@\n sources = [\"src\"]\n+{added}\n"
+        )
+    };
+    let cases = [
+        (in_test(""), "fails"),
+        (in_test(&format!("@org.junit.Ignore {failing}")), "fails"),
+        (
+            patch(
+                "value > best",
+                "org.junit.Assume.assumeTrue(values.length > 1); if (value < best)",
+            ),
+            "fails",
+        ),
+        (
+            in_settings("compiler_args = [\"--release\", \"99\"]"),
+            "does-not-compile",
+        ),
+        (in_settings("jvm_args = [\"-ea\"]"), "plausible"),
+        (fix.replace("/src/", "/../src/"), "does-not-apply"),
+    ];
+    for (number, (text, _)) in cases.iter().enumerate() {
+        graft_testkit::write(project.path(), &number.to_string(), text);
+    }
+    let report = graft(&project, "validate . 0 1 2 3 4 5 --json").json();
+    let verdicts: Vec<_> = report["patches"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| &it["verdict"])
+        .collect();
+    assert_eq!(verdicts, cases.map(|(_, verdict)| verdict));
+}

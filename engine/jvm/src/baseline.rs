@@ -62,6 +62,9 @@ pub(crate) struct Details {
     pub(crate) never_returns: bool,
     /// It failed in the suite or under probes, but passes with its class.
     pub(crate) fragile: bool,
+    /// It fails, but is not among the tests that are known to expose the bug.
+    #[serde(skip)]
+    pub(crate) unrelated: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -75,7 +78,7 @@ pub enum Outcome {
     Passed,
     Failed(Failure),
     Skipped,
-    /// It both passed and failed; no verdict depends on it.
+    /// It both passed and failed, or fails for another reason than the bug; no verdict depends on it.
     Flaky,
 }
 
@@ -139,10 +142,40 @@ impl Baseline {
         self.tests.iter().filter(|test| test.failure().is_some())
     }
 
+    /// Sets aside the failing tests that `exposing` does not name, as `Class#method` with or
+    /// without the package. A class whose set-up fails stands for all its methods.
+    pub(crate) fn keep_failures_of(&mut self, exposing: &[String]) {
+        let parts = |name: &str| {
+            let (class, method) = name.split_once('#').unwrap_or((name, ""));
+            (
+                format!(".{class}"),
+                method.split('[').next().unwrap_or(method).to_owned(),
+            )
+        };
+        let exposing: Vec<_> = exposing.iter().map(|name| parts(name)).collect();
+        for test in self
+            .tests
+            .iter_mut()
+            .filter(|test| test.failure().is_some())
+        {
+            let (class, method) = parts(&test.name);
+            let names_it = |(named_class, named): &(String, String)| {
+                class.ends_with(named_class)
+                    && (method == *named || method.is_empty() || named.is_empty())
+            };
+            if !exposing.is_empty() && !exposing.iter().any(names_it) {
+                (test.outcome, test.details.unrelated) = (Outcome::Flaky, true);
+            }
+        }
+    }
+
     /// One line for each test or class that was not taken at face value.
     pub fn notes(&self) -> Vec<String> {
         let tests = self.tests.iter().filter_map(|test| {
             let remark = match test.outcome {
+                Outcome::Flaky if test.details.unrelated => {
+                    "fails but does not expose the bug, and was set aside"
+                }
                 Outcome::Flaky => "is flaky, and was set aside",
                 Outcome::Passed if test.details.fragile => {
                     "failed in the whole run but passes with its class, and counts as passing"

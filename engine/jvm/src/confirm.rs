@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use anyhow::Result;
 use graft_project::FileChange;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::baseline::{Baseline, Outcome, TestClass, TestRun};
 use crate::build::Build;
@@ -106,28 +106,31 @@ impl Trial<'_> {
     }
 
     fn whole_suite(&self, jobs: usize) -> Result<Option<Objection>> {
-        let (first, ran) = (Mutex::new(None), Mutex::new(0));
+        let (first, ran) = (Mutex::new(None), Mutex::new(FxHashSet::default()));
         self.suite.each_class(jobs, &|session, position| {
             let class = &self.suite.classes[position];
             let run = self.run_class(session, class)?;
-            *lock(&ran) += run
-                .results
-                .iter()
-                .filter(|it| it.status != Status::Skipped)
-                .count();
+            let finished = run.results.iter().filter(|it| it.status != Status::Skipped);
+            lock(&ran).extend(finished.map(|it| it.name.clone()));
             let Some(objection) = self.examine(class, &run)? else {
                 return Ok(ControlFlow::Continue(()));
             };
             lock(&first).get_or_insert(objection);
             Ok(ControlFlow::Break(()))
         })?;
-        let nothing_ran = (*lock(&ran) == 0).then(|| Objection {
-            verdict: Verdict::Fails {
-                test: "(no test ran)".to_owned(),
-            },
+        let ran = lock(&ran);
+        // A patch to the tests could pass by removing the failing one. Without such a patch, a name
+        // may rightly vanish: that of a broken set-up, or of a row named after a wrong value.
+        let removed = (self.baseline.failing())
+            .filter(|test| !self.keeps_tests() && !test.details.key.is_empty())
+            .find(|test| !ran.contains(&test.name));
+        let absent = removed.map(|test| format!("{} no longer runs", test.name));
+        let absent = absent.or(ran.is_empty().then(|| "no test ran".to_owned()));
+        let objection = absent.map(|test| Objection {
+            verdict: Verdict::Fails { test },
             certain: true,
         });
-        Ok(lock(&first).take().or(nothing_ran))
+        Ok(lock(&first).take().or(objection))
     }
 
     fn tests_of(&self, class: &TestClass) -> &[&TestRun] {
@@ -160,8 +163,9 @@ impl Trial<'_> {
         }
         match self.before(class, result).map(|test| &test.outcome) {
             Some(Outcome::Flaky) => false,
-            // Dodging a failing test through its assumptions does not mend it.
-            Some(Outcome::Failed(_)) if self.keeps_tests() => true,
+            // Dodging a test, through its assumptions or by ignoring it, does not pass it.
+            Some(Outcome::Failed(_)) => true,
+            Some(Outcome::Passed) if self.keeps_tests() => true,
             _ => result.is_bad(),
         }
     }
@@ -224,7 +228,7 @@ impl Trial<'_> {
         let fails_in = |run: &ClassRun, suspect: &TestResult| {
             run.results
                 .iter()
-                .any(|it| it.key == suspect.key && it.is_bad())
+                .any(|it| it.key == suspect.key && it.status != Status::Passed)
         };
         let mut controls = None;
         let mut doubt = None;

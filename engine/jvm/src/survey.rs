@@ -190,6 +190,7 @@ impl Recheck<'_> {
                 place: result.place,
                 never_returns: result.never_returned(),
                 fragile: false,
+                unrelated: false,
             },
         }
     }

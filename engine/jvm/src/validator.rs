@@ -65,6 +65,18 @@ impl Validator {
         test_limit: Duration,
         progress: &(dyn Fn(Stage) + Sync),
     ) -> Result<Validator> {
+        Validator::start_for_tests(workspace, options, test_limit, &[], progress)
+    }
+
+    /// `start_with_limit`, where only the tests in `exposing` must be mended, unless it is empty.
+    /// They read `Class#method`; any other that fails is set aside.
+    pub fn start_for_tests(
+        workspace: Arc<Workspace>,
+        options: Options,
+        test_limit: Duration,
+        exposing: &[String],
+        progress: &(dyn Fn(Stage) + Sync),
+    ) -> Result<Validator> {
         progress(Stage::Compiling);
         let jobs = options.jobs.max(1);
         let launcher = Arc::new(Launcher::new(
@@ -89,7 +101,7 @@ impl Validator {
             .cache
             .then(|| cache::Entry::of(&subject, options.coverage))
             .flatten();
-        let baseline = match entry.as_ref().and_then(|it| it.load(classes.path()).ok()) {
+        let mut baseline = match entry.as_ref().and_then(|it| it.load(classes.path()).ok()) {
             Some(baseline) => baseline,
             None => {
                 let baseline = measure(&subject, options.coverage, progress)?;
@@ -100,6 +112,7 @@ impl Validator {
                 baseline
             }
         };
+        baseline.keep_failures_of(exposing);
         let screen = Arc::new(Screen::new(subject, baseline));
         Ok(Validator {
             idle_lanes: Mutex::default(),

@@ -25,7 +25,7 @@ pub(crate) fn java_name(label: &str) -> Option<String> {
 }
 
 /// Decodes by the byte-order mark, else as UTF-8, else as Latin-1.
-pub(crate) fn decode(bytes: &[u8]) -> String {
+pub fn decode(bytes: &[u8]) -> String {
     if let Some((encoding, mark)) = Encoding::for_bom(bytes) {
         return encoding
             .decode_without_bom_handling(&bytes[mark..])

@@ -11,6 +11,7 @@ mod patch;
 mod problem;
 pub mod process;
 mod temp;
+pub mod text;
 mod tree;
 mod workspace;
 

@@ -27,6 +27,19 @@ pub struct TempFolder {
 
 impl TempFolder {
     pub fn new() -> io::Result<Self> {
+        Self::create().map_err(|error| {
+            let parent = env::temp_dir();
+            io::Error::new(
+                error.kind(),
+                format!(
+                    "cannot create a folder in {} (set TMPDIR to another): {error}",
+                    parent.display()
+                ),
+            )
+        })
+    }
+
+    fn create() -> io::Result<Self> {
         let parent = env::temp_dir().canonicalize()?;
         sweep(&parent);
         let mut folders = folders();

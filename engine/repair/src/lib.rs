@@ -17,6 +17,6 @@ pub use proposal::{Donor, Proposal};
 pub use report::{Outcome, Patch, Report, Tally};
 pub use search::{Settings, repair};
 pub use similar::{Likeness, Similar, similar_code};
-pub use subject::{Preparation, Subject};
+pub use subject::{Focus, Preparation, Subject};
 pub use techniques::{Proposals, Scene, Technique};
 pub use validate::{Checked, validate};

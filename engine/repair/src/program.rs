@@ -46,7 +46,7 @@ impl Program {
         place.statement_in(self.file_ending_in(&place.path)?)
     }
 
-    fn file_ending_in(&self, path: &Path) -> Result<&SourceFile, Problem> {
+    pub(crate) fn file_ending_in(&self, path: &Path) -> Result<&SourceFile, Problem> {
         let path: PathBuf = path
             .components()
             .filter(|part| *part != Component::CurDir)

@@ -76,12 +76,15 @@ pub fn similar_code(
         Likeness::Local(tokens) => return Ok(in_folder(dir, place, tokens, top)?),
         Likeness::Indexed(variant) => variant,
     };
-    let file = read(dir, &place.path).map_err(|error| {
-        Problem::new(
-            format!("cannot read {}: {error}", place.path.display()),
-            "give --at the path of a Java file",
-        )
-    })?;
+    let place = &place.clone().within(dir);
+    let by_its_end = |_| {
+        let path = read_folder(dir)
+            .file_ending_in(&place.path)?
+            .path()
+            .to_owned();
+        Ok::<_, anyhow::Error>(read(dir, &path)?)
+    };
+    let file = read(dir, &place.path).or_else(by_its_end)?;
     let target = target_at(&file, place, variant)?;
     let program = if filter == LeakFilter::Strict {
         read_folder(dir)

@@ -22,6 +22,18 @@ pub struct Preparation {
     pub cache: bool,
     /// The statement to repair, if the user knows it.
     pub at: Option<Place>,
+    /// The tests that expose the bug, as `Class#method`; empty for all that fail.
+    pub exposing: Vec<String>,
+}
+
+/// What is known of where the fault lies.
+#[derive(Debug, Clone)]
+pub enum Focus {
+    Anywhere,
+    /// In these statements, whether or not a failing test runs them.
+    Statements(Vec<Place>),
+    /// In the methods around these statements.
+    Methods(Vec<Place>),
 }
 
 pub struct Subject {
@@ -31,7 +43,7 @@ pub struct Subject {
     pub ranking: Ranking,
     /// What the preparation took.
     pub seconds: f64,
-    at: Option<Place>,
+    pub focus: Focus,
 }
 
 impl Subject {
@@ -49,10 +61,19 @@ impl Subject {
         at.as_ref()
             .map(|place| program.statement_at(place))
             .transpose()?;
-        let validator = start_validator(&workspace, preparation.jobs, preparation.cache, progress)?;
+        let validator = start_validator(&workspace, preparation, progress)?;
         let baseline = validator.baseline();
         if baseline.failing().next().is_none() {
             let passed = baseline.tests.iter().filter(|test| test.passed()).count();
+            if let Some(test) = preparation.exposing.first() {
+                let cause =
+                    format!("the bug does not show: {test} should fail, but passes or did not run");
+                return Err(Problem::new(
+                    cause,
+                    "check the JDK against the one that the dataset needs",
+                )
+                .into());
+            }
             return Err(Problem::new(
                 format!("no test fails ({passed} passed), so nothing shows a bug"),
                 "add a test that fails because of the bug, then run graft again",
@@ -63,21 +84,51 @@ impl Subject {
         if let Some(note) = gaps_note(&program) {
             progress(Event::Note(note));
         }
-        Ok(Self {
+        let subject = Self {
             seconds: start.elapsed().as_secs_f64(),
+            focus: at
+                .clone()
+                .map_or(Focus::Anywhere, |place| Focus::Statements(vec![place])),
             validator,
             workspace,
             program,
             ranking,
-            at,
-        })
+        };
+        if let Some(place) = at
+            && !subject
+                .ranked_statements()
+                .iter()
+                .any(|run| subject.suspects().contains(run))
+        {
+            progress(Event::Note(format!("no failing test runs {place}")));
+        }
+        Ok(subject)
     }
 
     /// The statements to try, likeliest first and each once.
     pub fn suspects(&self) -> Vec<Node<'_>> {
-        if let Some(place) = &self.at {
-            return self.program.statement_at(place).into_iter().collect();
+        let statements = |places: &[Place]| -> Vec<Node<'_>> {
+            places
+                .iter()
+                .filter_map(|place| self.program.statement_at(place).ok())
+                .collect()
+        };
+        match &self.focus {
+            Focus::Anywhere => self.ranked_statements(),
+            Focus::Statements(places) => statements(places),
+            Focus::Methods(places) => {
+                let methods: Vec<_> = statements(places)
+                    .into_iter()
+                    .filter_map(Node::enclosing_member)
+                    .collect();
+                let mut ranked = self.ranked_statements();
+                ranked.retain(|&statement| methods.iter().any(|method| method.contains(statement)));
+                ranked
+            }
         }
+    }
+
+    fn ranked_statements(&self) -> Vec<Node<'_>> {
         let mut seen = FxHashSet::default();
         let locations = self.ranking.locations.iter();
         locations
@@ -93,17 +144,22 @@ impl Subject {
 
 pub(crate) fn start_validator(
     workspace: &Arc<Workspace>,
-    jobs: usize,
-    cache: bool,
+    preparation: &Preparation,
     progress: Progress<'_>,
 ) -> Result<Validator> {
     let options = Options {
-        jobs,
+        jobs: preparation.jobs,
         coverage: true,
-        cache,
+        cache: preparation.cache,
     };
     let on_stage = |stage| progress(Event::Baseline(stage));
-    let validator = Validator::start(Arc::clone(workspace), options, &on_stage)?;
+    let validator = Validator::start_for_tests(
+        Arc::clone(workspace),
+        options,
+        Validator::TEST_LIMIT,
+        &preparation.exposing,
+        &on_stage,
+    )?;
     for note in validator.baseline().notes() {
         progress(Event::Note(note));
     }

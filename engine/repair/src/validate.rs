@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use graft_jvm::Verdict;
-use graft_project::{MAX_PATCH_BYTES, Problem, Workspace};
+use graft_jvm::{Options, Validator, Verdict};
+use graft_project::{FileChange, MAX_PATCH_BYTES, Problem, Workspace};
 use serde::Serialize;
 
 use crate::progress::{Event, Progress};
-use crate::subject::start_validator;
+use crate::subject::{Preparation, start_validator};
 
 /// Patched files are held whole, so only this many patches are open at once.
 const BATCH: usize = 256;
@@ -34,8 +34,7 @@ impl Checked {
 pub fn validate(
     dir: &Path,
     patches: &[PathBuf],
-    jobs: usize,
-    cache: bool,
+    preparation: &Preparation,
     progress: Progress<'_>,
 ) -> Result<Vec<Checked>> {
     let texts: Vec<Vec<u8>> = patches
@@ -44,7 +43,7 @@ pub fn validate(
         .collect::<Result<_, _>>()?;
     progress(Event::Opening);
     let workspace = Arc::new(Workspace::open(dir)?);
-    let validator = start_validator(&workspace, jobs, cache, progress)?;
+    let validator = start_validator(&workspace, preparation, progress)?;
     let mut queue = validator.patient_queue();
     let mut checked = Vec::new();
     for batch in texts.chunks(BATCH) {
@@ -55,12 +54,16 @@ pub fn validate(
         batch
             .iter()
             .flatten()
+            .filter(|changes| !changes_build(changes))
             .for_each(|changes| queue.submit(changes.clone()));
         for changes in batch {
             let (done, total) = (checked.len(), patches.len());
             progress(Event::Validating { done, total });
             let (verdict, reason) = match changes {
                 Err(why) => ("does-not-apply", Some(why.to_string())),
+                Ok(changes) if changes_build(&changes) => {
+                    describe(rebuilt(&workspace, &validator, &changes, preparation)?)
+                }
                 Ok(changes) => match queue.next(None)?.context("the validator lost a patch")? {
                     Verdict::Plausible => describe(validator.confirm(&changes)?),
                     rejected => describe(rejected),
@@ -75,6 +78,49 @@ pub fn validate(
         }
     }
     Ok(checked)
+}
+
+fn changes_build(changes: &[FileChange]) -> bool {
+    let describes_build =
+        |path: &Path| path.ends_with("pom.xml") || path == "graft.toml" || path.starts_with(".mvn");
+    changes.iter().any(|change| describes_build(&change.path))
+}
+
+/// The warm JVMs know only the old build, so the patched copy is opened as a project of its own.
+fn rebuilt(
+    workspace: &Workspace,
+    before: &Validator,
+    changes: &[FileChange],
+    preparation: &Preparation,
+) -> Result<Verdict> {
+    let copy = workspace.clean_copy(changes)?;
+    let options = Options {
+        jobs: preparation.jobs,
+        coverage: false,
+        cache: false,
+    };
+    let after = match Workspace::open(copy.root())
+        .and_then(|it| Validator::start(it.into(), options, &|_| {}))
+    {
+        Ok(after) => after,
+        Err(error) => {
+            return Ok(Verdict::DoesNotCompile {
+                message: error.downcast::<Problem>()?.cause,
+            });
+        }
+    };
+    let passes = |name: &str| {
+        after
+            .baseline()
+            .tests
+            .iter()
+            .any(|test| test.passed() && test.name.starts_with(name))
+    };
+    let unmended = before.baseline().failing().find(|test| !passes(&test.name));
+    let objecting = after.baseline().failing().next().or(unmended);
+    Ok(objecting.map_or(Verdict::Plausible, |test| Verdict::Fails {
+        test: test.name.clone(),
+    }))
 }
 
 fn describe(verdict: Verdict) -> (&'static str, Option<String>) {

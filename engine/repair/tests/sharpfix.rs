@@ -292,3 +292,10 @@ fn small_changes_come_first_and_none_comes_twice() {
         methods.len()
     );
 }
+
+#[test]
+fn the_default_keeps_a_difference_that_renaming_would_erase() {
+    let members = "long price(Item item) {\n return item.net(); //!\n}\n long total(Item item) { return item.gross(); }";
+    assert_eq!(sharpfix(members).patches, []);
+    Case::new("graft", members).proposes("replace-name", "return item.gross();");
+}

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use anyhow::Result;
 use graft_syntax::{Kind, Node, SourceFile};
-use rapidfuzz::distance::indel;
+use rapidfuzz::distance::lcs_seq;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -233,14 +233,11 @@ impl Likeness {
     fn is_copied_by(&self, other: &Self) -> bool {
         let (shape, words) = (self.shape.dice(&other.shape), self.words.dice(&other.words));
         let same_name = self.signature.split('(').next() == other.signature.split('(').next();
-        let in_order = || {
-            indel::normalized_similarity(
-                self.outline.iter().copied(),
-                other.outline.iter().copied(),
-            )
-        };
+        let (own, others) = (self.outline.len(), other.outline.len());
+        let kept_in_order =
+            || lcs_seq::similarity(self.outline.iter().copied(), other.outline.iter().copied());
         (same_name && shape >= 0.5 && words >= 0.5)
             || (shape >= 0.7 && words >= 0.7)
-            || (self.outline.len() >= 40 && in_order() >= 0.9)
+            || (own >= 40 && others * 2 <= own * 3 && kept_in_order() * 10 >= own * 9)
     }
 }

@@ -4,6 +4,9 @@ use std::path::Path;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
+use crate::file::SourceFile;
+use crate::node::Node;
+
 const CONTEXT_LINES: usize = 3;
 
 /// The diff is bytes, since it is in the file's own encoding and line ends.
@@ -76,4 +79,25 @@ fn header(side: &str, path: &Path) -> String {
     } else {
         name
     }
+}
+
+/// The tokens of `old` that `new` changes or lacks, and those on both sides of what it inserts.
+pub fn changed_tokens<'a>(old: &'a SourceFile, new: &SourceFile) -> Vec<Node<'a>> {
+    let tokens: Vec<Node<'a>> = old.root().tokens().collect();
+    let (before, after): (Vec<&str>, Vec<&str>) = (
+        tokens.iter().map(|token| token.text()).collect(),
+        new.root().tokens().map(Node::text).collect(),
+    );
+    let mut changed = Vec::new();
+    for (tag, at, _) in capture_diff_slices(Algorithm::Myers, &before, &after)
+        .iter()
+        .map(|it| it.as_tag_tuple())
+    {
+        changed.extend(match tag {
+            DiffTag::Equal => &[],
+            DiffTag::Insert => &tokens[at.start.saturating_sub(1)..(at.end + 1).min(tokens.len())],
+            DiffTag::Delete | DiffTag::Replace => &tokens[at],
+        });
+    }
+    changed
 }

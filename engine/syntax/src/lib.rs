@@ -15,7 +15,7 @@ mod parse;
 mod scope;
 mod statement;
 
-pub use diff::unified_diff;
+pub use diff::{changed_tokens, unified_diff};
 pub use edit::{Edit, apply_edits};
 pub use encoding::Encoding;
 pub use file::{MAX_DEPTH, MAX_SOURCE_BYTES, SourceFile};

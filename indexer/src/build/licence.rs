@@ -3,10 +3,19 @@
 /// A licence is named within this much of the start of a text.
 const OPENING_BYTES: usize = 3000;
 const MAX_NAME_CHARS: usize = 100;
+const RESTRICTED: &str = "restricted terms";
 
 /// Each licence with the phrases, all of which must occur, that give it away. A text's first
 /// mention wins, and of two with the same opening phrase the earlier here.
 const KNOWN: &[(&str, &[&str])] = &[
+    // These often go on to name a free licence that does not apply.
+    ("BUSL-1.1", &["business source license"]),
+    ("Elastic", &["elastic license"]),
+    ("SSPL-1.0", &["server side public license"]),
+    (RESTRICTED, &["proprietary and confidential"]),
+    (RESTRICTED, &["confidential and proprietary"]),
+    (RESTRICTED, &["proprietary/confidential"]),
+    (RESTRICTED, &["not licensed under"]),
     ("Apache-2.0", &["apache license", "2.0"]),
     ("Apache-2.0", &["apache software license", "2.0"]),
     ("Apache-2.0", &["apache.org/licenses/license-2.0"]),
@@ -115,4 +124,29 @@ fn between<'t>(text: &'t str, start: &str, end: &str) -> Option<&'t str> {
 fn tidy(name: &str) -> Option<String> {
     let words: Vec<&str> = name.split_whitespace().collect();
     Some(words.join(" ").chars().take(MAX_NAME_CHARS).collect()).filter(|_| !words.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::of_java_file;
+
+    #[test]
+    fn a_free_licence_that_is_only_mentioned_is_not_reported() {
+        for (header, licence) in [
+            (
+                "Business Source License 1.1\n * Change License: Apache License, Version 2.0",
+                "BUSL-1.1",
+            ),
+            (
+                "This file is NOT licensed under the Apache License, Version 2.0",
+                "restricted terms",
+            ),
+            ("Proprietary and\n * confidential", "restricted terms"),
+        ] {
+            assert_eq!(
+                of_java_file(&format!("/* {header} */\nclass A {{}}")).as_deref(),
+                Some(licence)
+            );
+        }
+    }
 }

@@ -93,7 +93,8 @@ pub fn build(
 ) -> Result<Built> {
     let (projects, skipped_projects) = survey(sources, options.share, progress);
     if projects.is_empty() && options.share == Share::WHOLE {
-        let advice = "give folders of .java files, or -sources.jar files rather than compiled jars";
+        let advice =
+            "give folders of .java files, or put -sources.jar files directly in the corpus folder";
         return Err(Problem::new("no project of the corpus holds a Java file", advice).into());
     }
     let shard = index.join(options.share.folder_name());

@@ -11,6 +11,7 @@ use graft_search::Variant;
 use super::{BuildEvent, BuildOptions};
 use crate::inspect::first_fault;
 use crate::manifest::{self, Manifest, segment_folder};
+use crate::segment::{Catalog, postings_file};
 use crate::share::Share;
 
 /// Creates the folder, and keeps other builds out of it until the file is dropped.
@@ -21,7 +22,7 @@ pub(super) fn claim(index: &Path, shard: &Path, options: &BuildOptions) -> Resul
     if let Some(other) = other_split {
         return Err(Problem::new(
             format!(
-                "{} is split into {} shards, not {}",
+                "{} was built with --shard I/{}, not I/{}",
                 index.display(),
                 other.of,
                 options.share.of
@@ -56,7 +57,7 @@ pub(super) fn sound_part(
     stamps: &HashMap<&str, &str>,
     progress: &dyn Fn(BuildEvent<'_>),
 ) -> Result<Manifest> {
-    let mut manifest = existing_or_new(shard, options, progress)?;
+    let mut manifest = existing_or_new(shard, options, stamps, progress)?;
     let changed = manifest
         .segments
         .iter()
@@ -85,21 +86,8 @@ pub(super) fn sound_part(
         let projects = dropped
             .iter()
             .flat_map(|segment| &segment.parts)
-            .map(|part| part.project.as_str());
-        let lost: BTreeSet<&str> = projects
-            .filter(|project| !stamps.contains_key(project))
-            .collect();
-        if let Some(example) = lost.first() {
-            return Err(Problem::new(
-                format!(
-                    "{why}, so part of {} must be built again, but {} of its projects are not in this corpus, such as {example}",
-                    shard.display(),
-                    lost.len()
-                ),
-                "put them back in the corpus, or delete the shard to index without them",
-            )
-            .into());
-        }
+            .map(|part| part.project.clone());
+        refuse_to_lose(projects.collect(), stamps, shard, &why)?;
         progress(BuildEvent::Note(format!(
             "{why}: building {} again from segment {}",
             shard.display(),
@@ -109,26 +97,41 @@ pub(super) fn sound_part(
     Ok(manifest)
 }
 
+fn refuse_to_lose(
+    mut projects: BTreeSet<String>,
+    stamps: &HashMap<&str, &str>,
+    shard: &Path,
+    why: &str,
+) -> Result<(), Problem> {
+    projects.retain(|project| !stamps.contains_key(project.as_str()));
+    let Some(example) = projects.first() else {
+        return Ok(());
+    };
+    let (shard, count) = (shard.display(), projects.len());
+    Err(Problem::new(
+        format!(
+            "{why}, so {shard} must be built again, but this corpus lacks {count} of its projects, such as {example}"
+        ),
+        "put them back in the corpus, or delete the shard to index without them",
+    ))
+}
+
 fn existing_or_new(
     shard: &Path,
     options: &BuildOptions,
+    stamps: &HashMap<&str, &str>,
     progress: &dyn Fn(BuildEvent<'_>),
 ) -> Result<Manifest> {
-    let wanted = options
-        .postings
-        .iter()
-        .copied()
-        .collect::<BTreeSet<Variant>>();
-    let wanted: Vec<String> = wanted.iter().map(Variant::to_string).collect();
-    let found = shard
-        .join(manifest::FILE_NAME)
-        .exists()
-        .then(|| Manifest::read_if_intact(shard));
-    match found.transpose()? {
-        Some(Ok(manifest)) if wanted.is_empty() || manifest.postings == wanted => {
-            return Ok(manifest);
-        }
-        Some(Ok(manifest)) => {
+    let names =
+        |variants: BTreeSet<Variant>| variants.iter().map(Variant::to_string).collect::<Vec<_>>();
+    let mut wanted = names(options.postings.iter().copied().collect());
+    let segments: Vec<_> = (0..)
+        .map(|index| segment_folder(shard, index))
+        .take_while(|folder| folder.is_dir())
+        .collect();
+    match Manifest::read_if_intact(shard)? {
+        Ok(manifest) if wanted.is_empty() || manifest.postings == wanted => return Ok(manifest),
+        Ok(manifest) => {
             return Err(Problem::new(
                 format!(
                     "{} has the postings {}, not {}",
@@ -140,11 +143,26 @@ fn existing_or_new(
             )
             .into());
         }
-        Some(Err(fault)) => progress(BuildEvent::Note(format!(
-            "{fault}: building {} again",
-            shard.display()
-        ))),
-        None => {}
+        Err(_) if segments.is_empty() => {}
+        // The segments still tell which projects and postings the shard had.
+        Err(fault) => {
+            let projects = segments
+                .iter()
+                .filter_map(|folder| Catalog::open(folder).ok()?.projects())
+                .flatten();
+            refuse_to_lose(projects.collect(), stamps, shard, &fault)?;
+            if wanted.is_empty() {
+                wanted = names(
+                    Variant::all()
+                        .filter(|it| segments[0].join(postings_file(it)).exists())
+                        .collect(),
+                );
+            }
+            progress(BuildEvent::Note(format!(
+                "{fault}: building {} again",
+                shard.display()
+            )));
+        }
     }
     Ok(Manifest {
         share: options.share,

@@ -7,7 +7,7 @@ use anyhow::Result;
 use graft_project::Problem;
 use graft_proto::index::index_client::IndexClient;
 use graft_proto::index::{CountRequest, DescribeRequest, FindRelativesRequest};
-use graft_proto::{Credentials, Pass, root_cause};
+use graft_proto::{Credentials, Pass, UNTRUSTED, root_cause};
 use graft_search::{Corpus, Description, Hit, Query, Relative, Statistics, Term, Variant};
 use tokio::runtime::{Builder, Runtime};
 use tonic::service::interceptor::InterceptedService;
@@ -112,10 +112,9 @@ impl Remote {
                 format!("{who} could not answer: {why}"),
                 "mend the index on that machine, and run again",
             ),
-            _ if why.contains("certificate") => Problem::new(
-                format!("{who} is not trusted: {why}"),
-                "name its certificate authority with --tls-ca",
-            ),
+            _ if why.contains("certificate") => {
+                Problem::new(format!("{who} is not trusted: {why}"), UNTRUSTED)
+            }
             _ => Problem::new(
                 format!("{who} is down: {why}"),
                 "check that `graft index serve` runs there, and whether it speaks http or https; or leave this --index out",

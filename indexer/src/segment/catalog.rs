@@ -114,6 +114,13 @@ impl Catalog {
         tables.copies_of(method).map(origin).collect()
     }
 
+    pub(crate) fn projects(&self) -> Option<Vec<String>> {
+        let tables = self.tables()?;
+        let mut names: Vec<u32> = tables.files.iter().map(|row| u32s::<1>(row)[0]).collect();
+        names.dedup();
+        names.into_iter().map(|name| tables.string(name)).collect()
+    }
+
     /// With `of_project` left at 0, since a project may span segments.
     pub(super) fn relative(&self, file: u32, shared: u32) -> Option<Relative> {
         let tables = self.tables()?;

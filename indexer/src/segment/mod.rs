@@ -18,6 +18,6 @@ pub(crate) use writer::{Document, ParsedFile, ParsedMethod, SegmentWriter};
 /// The postings whose terms are fingerprints and whose documents are files.
 const FINGERPRINTS: &str = "fingerprints";
 
-fn postings_file(name: impl std::fmt::Display) -> String {
+pub(crate) fn postings_file(name: impl std::fmt::Display) -> String {
     format!("{name}.postings")
 }

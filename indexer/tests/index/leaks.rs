@@ -34,7 +34,11 @@ fn admitted(filter: LeakFilter) -> Vec<String> {
     let renamed = fixed
         .replace("mean", "average")
         .replace("values", "samples")
-        .replace("sum", "total");
+        .replace("sum", "total")
+        .replace(
+            "double total",
+            "if (samples == null) return 0; double total",
+        );
     let moved = "static double sumOf(double[] values, int begin, int length) { double sum = 0; \
                  while (length-- > 0) sum += values[begin++]; return sum; }";
     let corpus = folder(&[

@@ -90,9 +90,29 @@ fn other_settings_for_the_same_index_are_refused() {
             share: Share { number: 1, of: 2 },
             ..small_segments()
         })
-        .contains("1 shards, not 2")
+        .contains("I/1, not I/2")
     );
     let lock = fs::File::create(index.shard().join("build.lock")).unwrap();
     lock.lock().unwrap();
     assert!(refusal(BuildOptions::default()).contains("another build"));
+}
+
+#[test]
+fn a_lost_manifest_costs_no_project_and_no_postings() {
+    let corpus = random_corpus(5, 2, 1);
+    let index = Index::of(&corpus, &small_segments());
+    fs::remove_file(index.shard().join("manifest.json")).unwrap();
+    let error = index
+        .build(random_corpus(5, 1, 1), &BuildOptions::default())
+        .unwrap_err()
+        .to_string();
+    assert!(error.contains("such as p1"), "{error}");
+    assert_eq!(
+        index
+            .build(&corpus, &BuildOptions::default())
+            .unwrap()
+            .shard
+            .postings,
+        ["k3wmd", "ssfix"]
+    );
 }

@@ -2,11 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use graft_indexer::problem;
-use graft_proto::{Credentials, Listener, Token};
+use graft_proto::{Credentials, Token};
 use graft_search::Corpus;
 use serde_json::json;
 
 use super::Folders;
+use crate::args::Serving;
 use crate::commands::Found;
 use crate::output::{self, counted};
 use crate::progress::StatusLine;
@@ -29,20 +30,14 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     token_file: Option<PathBuf>,
 
-    /// The server's PEM certificate chain
-    #[arg(long, value_name = "FILE", requires = "tls_key")]
-    tls_cert: Option<PathBuf>,
-
-    /// The certificate's PEM key
-    #[arg(long, value_name = "FILE", requires = "tls_cert")]
-    tls_key: Option<PathBuf>,
+    #[command(flatten)]
+    serving: Serving,
 }
 
 pub(super) fn run(args: Args, json: bool) -> Result<Found> {
     let shards = args.folders.shards()?;
     let token = Token::find(args.token_file.as_deref()).map_err(problem)?;
-    let listener =
-        Listener::bind(&args.listen, token, args.tls_cert.zip(args.tls_key)).map_err(problem)?;
+    let listener = args.serving.bind(&args.listen, token)?;
     let status = StatusLine::new();
     status.set("Verifying the shards");
     shards

@@ -1,11 +1,9 @@
 //! Maven coordinates, and lists of them as people write them.
 
 use std::fmt;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use crate::{Problem, charset};
+use crate::{Problem, text};
 
 const MAX_LIST_BYTES: u64 = 16 << 20;
 const ADVICE: &str = "write one group:artifact:version a line, such as junit:junit:4.13.2";
@@ -19,13 +17,11 @@ pub struct Coordinate {
 
 impl Coordinate {
     pub fn read_list(path: &Path) -> Result<Vec<Self>, Problem> {
-        let mut bytes = Vec::new();
-        let read =
-            File::open(path).and_then(|file| file.take(MAX_LIST_BYTES + 1).read_to_end(&mut bytes));
-        let listed = match read {
-            Err(error) => Err(format!("cannot be read: {error}")),
-            Ok(_) if bytes.len() as u64 > MAX_LIST_BYTES => Err("is over 16 MiB".to_owned()),
-            Ok(_) => Self::parse_list(&charset::decode(&bytes)),
+        let text = text::read(path, MAX_LIST_BYTES)?;
+        let listed = if text.contains('\0') {
+            Err("is no text; of archives, only jars and zips are read".to_owned())
+        } else {
+            Self::parse_list(&text)
         };
         listed.map_err(|fault| {
             Problem::new(
@@ -39,7 +35,7 @@ impl Coordinate {
     /// `mvn dependency:list`.
     pub fn parse_list(text: &str) -> Result<Vec<Self>, String> {
         let mut listed = Vec::new();
-        for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
+        for (line, number) in text.lines().zip(1..) {
             let fields = fields(line);
             if fields.is_empty() || (listed.is_empty() && is_heading(&fields)) {
                 continue;

@@ -176,6 +176,7 @@ impl Files<'_> {
         let path = Path::new(name);
         tree::contained(path.strip_prefix(self.workspace.origin()).unwrap_or(path))
             .filter(|it| it.file_name().is_some() && !it.iter().any(|part| part == ".git"))
+            .filter(|_| !path.iter().any(|part| part == ".."))
             .ok_or_else(|| format!("{name} lies outside the project"))
     }
 

@@ -44,7 +44,7 @@ pub struct Technique {
 impl Technique {
     /// The default comes first.
     pub const ALL: &[Self] = &[
-        Self::new("graft", sharpfix::propose),
+        Self::new("graft", sharpfix::propose_both_spellings),
         Self::new("sharpfix", sharpfix::propose),
         Self::new("ssfix", ssfix::propose),
     ];

@@ -18,25 +18,28 @@ const STATEMENTS_PER_METHOD: usize = 2;
 const MAX_QUERY_LINES: u32 = 200;
 
 /// A statement of a method that now speaks the target's vocabulary.
-pub(super) struct Candidate {
+pub(super) struct Candidate<'a> {
+    /// The statement before translation, where that is to be tried too.
+    as_written: Option<Node<'a>>,
     translated: Rc<SourceFile>,
     statement: u32,
     pub(super) donor: Donor,
 }
 
-impl Candidate {
+impl Candidate<'_> {
     pub(super) fn method(&self) -> Node<'_> {
         self.translated.root()
     }
 
-    pub(super) fn statement(&self) -> Node<'_> {
-        self.translated.node(self.statement)
+    pub(super) fn spellings(&self) -> impl Iterator<Item = Node<'_>> {
+        std::iter::once(self.translated.node(self.statement)).chain(self.as_written)
     }
 }
 
 pub(super) struct Finder<'a> {
     scene: Scene<'a>,
     local: LocalSearch<'a>,
+    both_spellings: bool,
     /// Suspects cluster in a few methods, and the query is the method.
     searched: Vec<(Node<'a>, Vec<Rc<Hit>>)>,
 }
@@ -47,8 +50,9 @@ enum Found<'a> {
 }
 
 impl<'a> Finder<'a> {
-    pub(super) fn new(scene: Scene<'a>) -> Self {
+    pub(super) fn new(scene: Scene<'a>, both_spellings: bool) -> Self {
         Self {
+            both_spellings,
             scene,
             local: LocalSearch::new(scene.program.files(), LocalTokens::Lcs1),
             searched: Vec::new(),
@@ -59,7 +63,7 @@ impl<'a> Finder<'a> {
         &mut self,
         statement: Node<'a>,
         member: Node<'a>,
-    ) -> Result<impl Iterator<Item = Candidate> + use<'a>> {
+    ) -> Result<impl Iterator<Item = Candidate<'a>> + use<'a>> {
         let local = self.local.similar_to(statement, CANDIDATES_PER_SUSPECT);
         let global = self.global(member)?;
         // Each list is scaled by its best score, taken before any filter. Ties favour local code.
@@ -75,6 +79,7 @@ impl<'a> Finder<'a> {
         merged.sort_by(|a, b| b.0.total_cmp(&a.0));
 
         let mut adapter = Adapter {
+            both_spellings: self.both_spellings,
             words: LocalTokens::Lcs1.bag(statement),
             translator: Translator::new(statement, member),
             guard: self.scene.guard.for_method(member),
@@ -114,6 +119,7 @@ impl<'a> Finder<'a> {
 
 /// Turns what a search found into candidates for one target.
 struct Adapter<'a> {
+    both_spellings: bool,
     words: Bag,
     translator: Translator<'a>,
     guard: MethodGuard<'a>,
@@ -121,13 +127,14 @@ struct Adapter<'a> {
     local_methods: FxHashMap<*const u8, Rc<SourceFile>>,
 }
 
-impl Adapter<'_> {
-    fn local(&mut self, statement: Node<'_>, score: f64) -> Option<Candidate> {
+impl<'a> Adapter<'a> {
+    fn local(&mut self, statement: Node<'a>, score: f64) -> Option<Candidate<'a>> {
         let method = statement.enclosing_method()?;
         let known = self.local_methods.entry(method.text().as_ptr());
         let translated =
             Rc::clone(known.or_insert_with(|| self.translator.translate(method).into()));
         Some(Candidate {
+            as_written: self.both_spellings.then_some(statement),
             statement: translated.counterpart(method, statement).id(),
             translated,
             donor: Donor::local(statement, score),
@@ -135,7 +142,7 @@ impl Adapter<'_> {
     }
 
     /// The statements of a method that read most like the target, once translated.
-    fn global(&self, hit: &Hit, score: f64) -> Option<Vec<Candidate>> {
+    fn global(&self, hit: &Hit, score: f64) -> Option<Vec<Candidate<'a>>> {
         let file = hit.parse();
         let method = file.methods().next()?;
         let origin = self.guard.admit(hit, method)?;
@@ -151,6 +158,7 @@ impl Adapter<'_> {
         nearest.retain(|&(likeness, _)| likeness > 0.0);
         nearest.sort_by(|a, b| b.0.total_cmp(&a.0));
         let candidate = |(_, original)| Candidate {
+            as_written: None,
             translated: Rc::clone(&translated),
             statement: translated.counterpart(method, original).id(),
             donor: Donor::foreign(origin, original, score),

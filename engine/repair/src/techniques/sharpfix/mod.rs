@@ -26,7 +26,16 @@ use crate::reuse::sieve::{Sieve, Sifted};
 const MAX_SUSPECTS: usize = 30;
 
 pub(super) fn propose(scene: Scene<'_>) -> Proposals<'_> {
-    let mut finder = Finder::new(scene);
+    search(scene, Finder::new(scene, false))
+}
+
+/// Also tries the program's own donors as they are written. Renaming can erase the very difference
+/// that mends the bug: beside `item.net()`, the donor `item.gross()` becomes `item.net()`.
+pub(super) fn propose_both_spellings(scene: Scene<'_>) -> Proposals<'_> {
+    search(scene, Finder::new(scene, true))
+}
+
+fn search<'a>(scene: Scene<'a>, mut finder: Finder<'a>) -> Proposals<'a> {
     let classes = Classes::of(scene.program.files());
     let suspects = scene.suspects.iter().take(MAX_SUSPECTS);
     let targets = suspects.filter_map(move |&suspect| Target::new(suspect, &classes));
@@ -55,9 +64,12 @@ impl<'a> Target<'a> {
         })
     }
 
-    fn reuse(&mut self, candidate: &Candidate) -> Vec<Proposal<'a>> {
+    fn reuse(&mut self, candidate: &Candidate<'_>) -> Vec<Proposal<'a>> {
         let mut found = Vec::new();
-        for (old, new) in self.matcher.pairs(candidate.statement()) {
+        let pairs = candidate
+            .spellings()
+            .flat_map(|statement| self.matcher.pairs(statement));
+        for (old, new) in pairs {
             found.extend(replacements(old, new));
             found.extend(operators::insertions(old, new));
             found.extend(operators::guards(old, new));

@@ -1,0 +1,10 @@
+//! Records in, tables out.
+
+mod render;
+mod results;
+mod summary;
+mod table;
+
+pub use render::Format;
+pub use results::Results;
+pub use table::{Cell, Table};

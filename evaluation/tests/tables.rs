@@ -1,0 +1,195 @@
+use std::path::PathBuf;
+
+use graft_evaluation::{Format, Results};
+use graft_testkit::{folder, write};
+
+const CLEAN: &str = "dataset,project,bug,technique,given,outcome,verdict,seconds
+mine,Café,Café-1,a,nothing,plausible,identical,1230.5
+mine,Café,Café-2,a,nothing,plausible,unlabelled,6
+mine,Shop,Shop-1,a,nothing,setup-error,,
+mine,Café,Café-1,b,nothing,timeout,,60
+";
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Results, String> {
+    let run = folder(&[]);
+    write(run.path(), "results.csv", bytes);
+    Results::read(&[run.path().to_owned()]).map_err(|error| error.to_string())
+}
+
+/// The rows of the table with this title, their cells joined by spaces.
+fn rows(results: &Results, title: &str) -> Vec<String> {
+    let table = results
+        .tables()
+        .unwrap()
+        .into_iter()
+        .find(|table| table.title == title)
+        .unwrap();
+    table
+        .rows
+        .iter()
+        .map(|row| {
+            row.iter()
+                .map(ToString::to_string)
+                .collect::<Vec<_>>()
+                .join(" ")
+        })
+        .collect()
+}
+
+#[test]
+fn the_authors_results_give_the_papers_tables() {
+    let results =
+        Results::read(&[PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("published/xin-reiss.csv")])
+            .unwrap();
+    let first = rows(&results, "Repairs: defects4j, given nothing");
+    assert_eq!(
+        first[10..],
+        [
+            "Total sharpfix 357 89 36 0.7 118.5 11.3 25.1 0 0",
+            "Total ssfix 357 69 22 0.8 119.3 10.1 21 0 0"
+        ]
+    );
+    let second = rows(&results, "Repairs: bugsjar, given nothing");
+    for total in [
+        "sharpfix 127 39 15",
+        "ssfix 127 43 11",
+        "jgenprog 127 5 1",
+        "jkali 127 6 1",
+        "nopol 127 8 0",
+        "hdrepair 127 2 1",
+    ] {
+        assert!(
+            second
+                .iter()
+                .any(|row| row.starts_with(&format!("Total {total} "))),
+            "{total}"
+        );
+    }
+    let gain = |given| {
+        rows(
+            &results,
+            &format!("Against the same bugs given nothing: defects4j, given the {given}"),
+        )
+    };
+    assert_eq!(
+        [&gain("statement")[1], &gain("method")[1]],
+        ["ssfix 64 42 26 38 21", "ssfix 97 61 27 54 22"]
+    );
+    assert!(
+        rows(&results, "Where donors came from: defects4j, given nothing")
+            .iter()
+            .any(|row| row.starts_with("sharpfix local") && row.ends_with(" 14"))
+    );
+}
+
+#[test]
+fn bugs_that_could_not_run_stay_in_the_denominator() {
+    let results = read(CLEAN).unwrap();
+    let repairs = rows(&results, "Repairs: mine, given nothing");
+    assert_eq!(
+        repairs[3..],
+        [
+            "Total a 3 2 1 0.1 20.5 10.3 10.3 1 1",
+            "Total b 1 0 0     0 0"
+        ]
+    );
+    assert_eq!(
+        rows(&results, "Overlap of correct repairs: mine, given nothing"),
+        ["a 1 1  0", "b 0 0 0 "]
+    );
+}
+
+#[test]
+fn published_figures_are_shown_for_the_same_bugs() {
+    let ours = "dataset,project,bug,technique,given,outcome,verdict,seconds\ndefects4j,Math,Math-75,graft,nothing,none,,1\n";
+    let repairs = rows(
+        &read(ours).unwrap().with_published().unwrap(),
+        "Repairs: defects4j, given nothing",
+    );
+    assert_eq!(
+        repairs[1],
+        "Total sharpfix (published) 1 1 1 0.9 0.9 0.9 0.9 0 0"
+    );
+}
+
+#[test]
+fn a_file_that_a_spreadsheet_saved_reads_like_a_clean_one() {
+    let expected = read(CLEAN).unwrap().tables().unwrap();
+    let german = CLEAN.replace(',', ";").replace("1230.5", "1.230,5");
+    let quoted = CLEAN
+        .lines()
+        .map(|line| format!("\"{}\"\n", line.replace(',', "\",\"")))
+        .collect::<String>();
+    let saved: [Vec<u8>; 7] = [
+        format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")).into(),
+        german.chars().map(|c| c as u8).collect(),
+        format!("sep=;\nMy results;;\n\n{german};;;;;;;\n\n").into(),
+        format!("\u{feff}{}", CLEAN.replace(',', "\t"))
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect(),
+        quoted.replace("1230.5", "1,230.50").into(),
+        CLEAN
+            .replace("dataset,", "Dataset, ")
+            .replace("plausible", " Plausible")
+            .replace('\n', "\r")
+            .into(),
+        CLEAN.replace('\n', ",remark\n").into(),
+    ];
+    for bytes in saved {
+        assert_eq!(
+            read(&bytes).unwrap().tables().unwrap(),
+            expected,
+            "{}",
+            bytes.escape_ascii()
+        );
+    }
+}
+
+#[test]
+fn what_cannot_be_counted_is_refused_by_row_and_value() {
+    for (from, to, message) in [
+        ("verdict,", "judgement,", "no column verdict"),
+        ("timeout", "late", "row 5: outcome is \"late\""),
+        ("1230.5", "\"1,230\"", "row 2: seconds is \"1,230\""),
+        (",6\n", ",-6\n", "row 3: seconds"),
+        ("timeout,", "timeout,identical", "only a plausible row"),
+        ("Café-2", "Café-1", "two rows for a"),
+        (",60", ",60,more", "no well-formed CSV"),
+    ] {
+        let error = read(CLEAN.replace(from, to)).err().unwrap();
+        assert!(error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn names_stay_text_in_every_format() {
+    let results = read(CLEAN.replace("Shop,", "=<b>&|\\x_{,")).unwrap();
+    for (format, written) in [
+        (Format::Markdown, "| =\\<b\\>\\&\\|\\\\x\\_{"),
+        (Format::Csv, "\n'=<b>&|\\x_{,"),
+        (Format::Latex, "=$<$b$>$\\&$|$\\textbackslash{}x\\_\\{ &"),
+        (Format::Html, "<td>=&#60;b&#62;&#38;|\\x_{</td>"),
+    ] {
+        let text = results.render(format).unwrap();
+        assert!(text.contains(written), "{text}");
+    }
+}
+
+#[test]
+fn the_page_shows_a_runs_diffs_and_no_file_outside_it() {
+    let run = folder(&[
+        ("results.csv", &CLEAN.replace("Café-2", "../secret")),
+        ("bugs/Café-1/a.nothing.diff", "+if (a < b)"),
+        ("secret/a.nothing.diff", "+hidden"),
+    ]);
+    let page = Results::read(&[run.path().to_owned()])
+        .unwrap()
+        .render(Format::Html)
+        .unwrap();
+    assert!(
+        page.contains("<ins>+if (a &#60; b)</ins>")
+            && page.contains("<svg")
+            && !page.contains("hidden")
+    );
+}

@@ -1,0 +1,333 @@
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use graft_testkit::{TempDir, folder, jars, write};
+use serde_json::json;
+
+use crate::harness::{NUMBERS, NUMBERS_TEST, Run, Server, command, eventually, graft};
+
+const FIX: &str = "--- a/src/Numbers.java\n+++ b/src/Numbers.java\n@@ -5 +5 @@\n-            if (value > best) {\n+            if (FIXED) {\n";
+
+/// A dataset of the given bugs, each with its source and the developer's condition.
+fn dataset(settings: &str, bugs: &[(&str, &str, &str)]) -> TempDir {
+    let experiment = format!(
+        "name = \"test\"\nbudget = \"60s\"\n{settings}\n[dataset]\nkind = \"folders\"\npath = \"bugs\"\n"
+    );
+    let work = folder(&[("test.toml", &experiment)]);
+    for (bug, source, condition) in bugs {
+        let put = |path: &str, text: &str| write(work.path(), &format!("bugs/{bug}{path}"), text);
+        put(
+            "/graft.toml",
+            &format!(
+                "sources = [\"src\"]\ntests = [\"test\"]\nclasspath = {:?}\n",
+                jars("junit4")
+            ),
+        );
+        put("/src/Numbers.java", source);
+        put("/test/NumbersTest.java", NUMBERS_TEST);
+        put(".diff", &FIX.replace("FIXED", condition));
+    }
+    work
+}
+
+/// The key, outcome and verdict of each row.
+fn rows(run: impl AsRef<Path>) -> Vec<String> {
+    let text = fs::read_to_string(run.as_ref().join("results.csv")).unwrap_or_default();
+    text.lines()
+        .skip(1)
+        .map(|line| {
+            line.split(',')
+                .skip(1)
+                .take(6)
+                .collect::<Vec<_>>()
+                .join(" ")
+                .trim()
+                .to_owned()
+        })
+        .collect()
+}
+
+#[test]
+fn a_run_gives_a_row_for_every_bug_and_labels_carry_over() {
+    let broken = NUMBERS.replace("return best", "return worst");
+    let bugs = [
+        ("Min-10", NUMBERS, "best > value"),
+        ("Min-2", NUMBERS, "(value) < best"),
+        ("Odd-1", &broken, ""),
+    ];
+    let work = dataset("techniques = [\"sharpfix\"]", &bugs);
+    let (first, second) = (work.path().join("first"), work.path().join("second"));
+    let table = graft(&work, "run test.toml --out first")
+        .exits(0)
+        .says("3 of 3 tasks done: 2 plausible, 1 setup-error")
+        .text();
+    assert!(
+        table
+            .split_whitespace()
+            .collect::<String>()
+            .contains("|Total|sharpfix|3|2|1|"),
+        "{table}"
+    );
+    let expected = |verdict| {
+        [
+            "Min Min-2 sharpfix nothing plausible identical".to_owned(),
+            format!("Min Min-10 sharpfix nothing plausible {verdict}"),
+            "Odd Odd-1 sharpfix nothing setup-error".to_owned(),
+        ]
+    };
+    assert_eq!(rows(&first), expected("unlabelled"));
+    assert!(
+        fs::read_to_string(first.join("bugs/Odd-1/sharpfix.nothing.log"))
+            .unwrap()
+            .contains("Numbers.java:9")
+    );
+
+    let shown = graft(&work, "label first").exits(0).text();
+    assert!(
+        shown.contains("+            if (value < best) {")
+            && shown.contains("+            if (best > value) {")
+    );
+    graft(
+        &work,
+        "label first --bug Min-2 --verdict incorrect --reason x --labeller me",
+    )
+    .refuses("0 patches");
+    graft(
+        &work,
+        "label first --bug Min-10 --verdict equivalent --reason =mirrored --labeller me",
+    )
+    .exits(0);
+    assert!(
+        fs::read_to_string(work.path().join("labels.csv"))
+            .unwrap()
+            .contains(",equivalent,'=mirrored,me,")
+    );
+    graft(&work, "label first").exits(1);
+    assert_eq!(rows(&first), expected("equivalent"));
+
+    let saved = fs::read(first.join("results.csv")).unwrap();
+    graft(&work, "run test.toml --out first").exits(0);
+    assert_eq!(
+        fs::read(first.join("results.csv")).unwrap(),
+        saved,
+        "a finished run is not run again"
+    );
+    for share in ["2/2", "1/2"] {
+        graft(
+            &work,
+            &format!("run test.toml --out second --shard {share}"),
+        )
+        .exits(0);
+    }
+    assert_eq!(rows(&second), expected("equivalent"));
+    assert_eq!(graft(&work, "status second --json").json()["done"], 3);
+
+    let changed = fs::read_to_string(work.path().join("test.toml"))
+        .unwrap()
+        .replace("60s", "2m");
+    write(work.path(), "test.toml", changed);
+    graft(&work, "run test.toml --out first").refuses("budget_seconds was 60.0 and is now 120.0");
+}
+
+#[test]
+fn what_is_given_narrows_the_search() {
+    let work = dataset(
+        "techniques = \"sharpfix\"\ngiven = [\"statement\", \"method\"]",
+        &[("Min-1", NUMBERS, "value < best"), ("Far-1", NUMBERS, "")],
+    );
+    let elsewhere = "--- a/src/Numbers.java\n+++ b/src/Numbers.java\n@@ -13 +13 @@\n-        long best = values[0];\n+        long best = values[1];\n";
+    write(work.path(), "bugs/Far-1.diff", elsewhere);
+    graft(&work, "run test.toml").exits(0);
+    let outcomes = [
+        "Far Far-1 sharpfix statement none",
+        "Far Far-1 sharpfix method none",
+        "Min Min-1 sharpfix statement plausible identical",
+        "Min Min-1 sharpfix method plausible identical",
+    ];
+    assert_eq!(rows(work.path().join("test")), outcomes);
+}
+
+#[test]
+fn a_task_past_its_limits_is_one_row() {
+    let looping = NUMBERS.replace(
+        "int best = values[0];",
+        "int best = 0; while (best == 0) {}",
+    );
+    for (limit, row) in [
+        ("time_limit = \"1s\"", "timeout"),
+        ("memory_limit = \"1MB\"", "crash"),
+    ] {
+        let work = dataset(
+            &format!("techniques = [\"graft\"]\n{limit}"),
+            &[("Loop-1", &looping, "")],
+        );
+        graft(&work, "run test.toml").exits(0).says("overran");
+        assert_eq!(
+            rows(work.path().join("test")),
+            [format!("Loop Loop-1 graft nothing {row}")]
+        );
+    }
+}
+
+#[test]
+fn killing_a_worker_and_the_coordinator_loses_and_doubles_no_row() {
+    let work = dataset(
+        "techniques = [\"sharpfix\", \"graft\"]",
+        &[("Min-1", NUMBERS, "value < best")],
+    );
+    let coordinate = |address: &str| {
+        Server::start(
+            &work,
+            &format!("coordinator test.toml --lease 2s --listen {address}"),
+        )
+    };
+    let coordinator = coordinate("127.0.0.1:0");
+    let url = coordinator.url.clone();
+    let worker = || {
+        command(&work, &format!("worker {url} --jobs 1 --patience 1m"))
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap()
+    };
+    let status = || graft(&work, &format!("status {url} --json")).json();
+
+    let mut doomed = worker();
+    eventually(|| status()["running"].get(0).cloned());
+    doomed.kill().and_then(|()| doomed.wait()).unwrap();
+    let mut survivor = worker();
+    eventually(|| (status()["done"] == 1).then_some(()));
+    drop(coordinator);
+    let coordinator = coordinate(url.trim_start_matches("http://"));
+    assert!(survivor.wait().unwrap().success() && coordinator.succeeds());
+    assert_eq!(
+        rows(work.path().join("test")),
+        ["sharpfix", "graft"].map(|it| format!("Min Min-1 {it} nothing plausible identical"))
+    );
+    graft(&work, &format!("status {url}")).refuses("cannot work with the coordinator");
+}
+
+#[test]
+fn a_wrong_experiment_is_refused_before_anything_is_written() {
+    let work = dataset("techniques = [\"graft\"]", &[("Min-1", NUMBERS, "")]);
+    let sound = fs::read_to_string(work.path().join("test.toml")).unwrap();
+    for (from, to, cause) in [
+        ("budget", "budjet", "budjet"),
+        ("\"60s\"", "\"60\"", "such as \"30s\""),
+        ("\"graft\"", "\"magic\"", "no repair technique `magic`"),
+        (
+            "[dataset]",
+            "given = \"line\"\n[dataset]",
+            "nothing, statement or method",
+        ),
+        (
+            "[dataset]",
+            "index = [\"gone\"]\n[dataset]",
+            "gone is no index",
+        ),
+        ("\"bugs\"", "\"gone\"", "gone is no folder"),
+        ("folders", "quixbugs", "holds no quixbugs bugs"),
+        (
+            "path",
+            "bugs = [\"Max-*\"]\npath",
+            "`Max-*` matches none of the 1 bugs",
+        ),
+    ] {
+        write(work.path(), "wrong.toml", sound.replace(from, to));
+        graft(&work, "run wrong.toml").refuses(cause);
+    }
+    assert!(!work.path().join("wrong").exists());
+}
+
+/// A repository in the layout of Bugs.jar, around one of our examples.
+#[test]
+fn bugs_jar_sets_unrelated_failures_aside_and_hides_the_fix() {
+    let work = folder(&[(
+        "test.toml",
+        "name = \"t\"\ntechniques = [\"graft\"]\nbudget = \"1m\"\n[dataset]\nkind = \"bugsjar\"\npath = \"clone\"",
+    )]);
+    let (clone, examples) = (
+        work.path().join("clone"),
+        graft_testkit::checkout().join("examples"),
+    );
+    Run::of(
+        Command::new("cp")
+            .arg("-R")
+            .arg(examples.join("delivery"))
+            .arg(&clone),
+    )
+    .exits(0);
+    let others = "package delivery; public class OtherTest extends junit.framework.TestCase {
+        public void testAlwaysFails() { fail(); }
+        public void testNoAnswer() { assertFalse(new java.io.File(\".bugs-dot-jar\").exists()); } }";
+    write(&clone, "src/test/java/delivery/OtherTest.java", others);
+    write(
+        &clone,
+        ".bugs-dot-jar/developer-patch.diff",
+        fs::read(examples.join("delivery.diff")).unwrap(),
+    );
+    let tests = fs::read_to_string(clone.join("src/test/java/delivery/VanTest.java")).unwrap();
+    let names = tests
+        .split("void ")
+        .skip(1)
+        .map(|rest| format!("  {}(delivery.VanTest)\n", rest.split('(').next().unwrap()));
+    write(
+        &clone,
+        ".bugs-dot-jar/test-results.txt",
+        format!(
+            "\nResults :\n\nFailed tests: \n{}",
+            names.collect::<String>()
+        ),
+    );
+    for words in [
+        "init -q -b bugs-dot-jar_VAN-7_0123abcd",
+        "add .",
+        "-c user.name=t -c user.email=t@example.com commit -qm bug",
+    ] {
+        Run::of(
+            Command::new("git")
+                .args(words.split(' '))
+                .current_dir(&clone),
+        )
+        .exits(0);
+    }
+    assert_eq!(
+        graft(&work, "run test.toml --json").exits(0).json()["outcomes"],
+        json!({"plausible": 1})
+    );
+    assert_eq!(
+        rows(work.path().join("test")),
+        ["VAN VAN-7_0123abcd graft nothing plausible identical"]
+    );
+    let log = fs::read_to_string(
+        work.path()
+            .join("test/bugs/VAN-7_0123abcd/graft.nothing.log"),
+    )
+    .unwrap();
+    assert!(
+        log.contains("testAlwaysFails fails but does not expose") && !log.contains("testNoAnswer"),
+        "{log}"
+    );
+}
+
+#[test]
+fn only_as_many_bugs_stay_prepared_as_the_disk_limit_allows() {
+    let work = dataset(
+        "techniques = [\"ssfix\"]\nmax_patches = 1",
+        &[("A-1", NUMBERS, ""), ("B-1", NUMBERS, "")],
+    );
+    Run::of(
+        command(&work, "run test.toml --jobs 1 --disk-limit 0.001MB")
+            .env("GRAFT_CACHE_DIR", "cache"),
+    )
+    .exits(0);
+    let kept = fs::read_dir(work.path().join("cache/bugs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    assert_eq!(
+        kept.filter(|name| name != ".locks")
+            .map(|name| name[..3].to_owned())
+            .collect::<Vec<_>>(),
+        ["B-1"]
+    );
+}

@@ -1,0 +1,208 @@
+//! Runs one job, in a process of its own.
+
+use std::io::{self, BufRead, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Error, Result};
+use graft_project::Problem;
+use graft_proto::{Credentials, Token};
+use graft_repair::{
+    Event, Focus, Patch, Preparation, Report, Settings, Subject, Technique, repair,
+};
+use graft_search::Federation;
+use serde::{Deserialize, Serialize};
+
+use crate::experiment::{index_version, whole_corpus};
+use crate::job::{Given, Job};
+use crate::judge::{Answer, fingerprint, patched_file};
+use crate::record::{Outcome, Record, Row, Verdict, to_milliseconds};
+use crate::shelf::Shelf;
+
+/// What a worker hands the process: one line of JSON.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Assignment {
+    pub(crate) job: Job,
+    pub(crate) shelf: Shelf,
+    pub(crate) token_file: Option<PathBuf>,
+    pub(crate) authority: Option<PathBuf>,
+}
+
+/// Reads an assignment from standard input, and writes its row to standard output and its log to
+/// standard error. Ends at once if standard input closes, which means that the worker is gone.
+pub fn serve_one_job() -> Result<()> {
+    let mut line = String::new();
+    io::stdin().lock().read_line(&mut line)?;
+    let assignment: Assignment = serde_json::from_str(&line)?;
+    std::thread::spawn(|| {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        graft_project::abandon();
+        std::process::exit(2);
+    });
+    let mut row = Row::blank(&assignment.job);
+    if let Err((outcome, error)) = attempt(&assignment, &mut row) {
+        row = row.failed(outcome, &format!("{error:#}"));
+    }
+    row.record.cpu_seconds = Some(to_milliseconds(cpu_seconds()));
+    Ok(io::stdout().write_all(&serde_json::to_vec(&row)?)?)
+}
+
+fn log(event: Event<'_>) {
+    if let Event::Note(note) = event {
+        let _ = writeln!(io::stderr(), "note: {note}");
+    }
+}
+
+fn attempt(assignment: &Assignment, row: &mut Row) -> Result<(), (Outcome, Error)> {
+    let (job, conditions) = (&assignment.job, &assignment.job.conditions);
+    let unprepared = |error: Error| (Outcome::SetupError, error);
+    let place = assignment.shelf.claim(job).map_err(unprepared)?;
+    let (mut subject, fix) = place
+        .prepare(|bug| {
+            let preparation = Preparation {
+                jobs: 1,
+                cache: true,
+                at: None,
+                exposing: bug.exposing.clone(),
+            };
+            Ok((
+                Subject::prepare(&bug.project, &preparation, &log)?,
+                bug.fix.clone(),
+            ))
+        })
+        .map_err(unprepared)?;
+    row.record.jdk_version = subject.workspace.project().jdk.version.clone();
+    let read_answer = |subject: &Subject| {
+        fix.as_ref()
+            .map(|diff| Answer::read(diff, &subject.workspace, &subject.program))
+    };
+    if job.given != Given::Nothing {
+        subject.focus = focus(job.given, read_answer(&subject), &subject)
+            .map_err(|problem| unprepared(problem.into()))?;
+    }
+    let corpus = open_corpus(assignment).map_err(unprepared)?;
+    let settings = Settings {
+        technique: Technique::named(&job.technique)
+            .map_err(|problem| unprepared(problem.into()))?,
+        budget: Duration::from_secs_f64(conditions.budget_seconds),
+        max_patches: conditions.max_patches,
+        top: 1,
+        leak_filter: conditions
+            .leak_filter
+            .parse()
+            .map_err(|why| unprepared(Error::msg(why)))?,
+    };
+    let report =
+        repair(&subject, &corpus, &settings, &log).map_err(|error| (Outcome::Crash, error))?;
+    describe_search(&report, &subject, row);
+    if let Some(patch) = report.patches.first() {
+        let answer = read_answer(&subject).and_then(|read| {
+            read.inspect_err(|why| log(Event::Note(why.cause.clone())))
+                .ok()
+        });
+        describe_patch(patch, answer.as_ref(), &mut row.record);
+        row.patch = patch.diff_bytes.clone();
+        row.fix = String::from_utf8_lossy(&fix.unwrap_or_default()).into_owned();
+    }
+    Ok(())
+}
+
+fn focus(
+    given: Given,
+    answer: Option<Result<Answer, Problem>>,
+    subject: &Subject,
+) -> Result<Focus, Problem> {
+    let missing = || {
+        Problem::new(
+            format!("the {given} cannot be given, since the bug has no fix"),
+            "put NAME.diff beside its folder",
+        )
+    };
+    let places = answer.ok_or_else(missing)??.faulty_places(&subject.program);
+    Ok(if given == Given::Method {
+        Focus::Methods(places)
+    } else {
+        Focus::Statements(places)
+    })
+}
+
+fn open_corpus(assignment: &Assignment) -> Result<Federation> {
+    let conditions = &assignment.job.conditions;
+    let credentials = Credentials {
+        token: Token::find(assignment.token_file.as_deref()).map_err(graft_indexer::problem)?,
+        authority: assignment.authority.clone(),
+    };
+    let corpus = whole_corpus(&conditions.index, &credentials)?;
+    anyhow::ensure!(
+        index_version(&corpus) == conditions.index_version,
+        "the index has changed since the run began"
+    );
+    Ok(corpus)
+}
+
+fn describe_search(report: &Report, subject: &Subject, row: &mut Row) {
+    let baseline = subject.validator.baseline();
+    let recorded_cost = if baseline.cached {
+        baseline.seconds
+    } else {
+        0.0
+    };
+    row.record.outcome = match report.outcome {
+        graft_repair::Outcome::Plausible => Outcome::Plausible,
+        graft_repair::Outcome::None => Outcome::None,
+        graft_repair::Outcome::Timeout => Outcome::Timeout,
+    };
+    row.record.seconds = Some(to_milliseconds(report.seconds + recorded_cost));
+    row.record.search_seconds = Some(to_milliseconds(report.search_seconds));
+    row.record.tested = Some(report.tested);
+    for test in baseline.failing() {
+        row.log += &format!("failing: {}\n", test.name);
+    }
+    row.log += &format!(
+        "tested {} patches for {} statements; rejected: {:?}\n",
+        report.tested, report.statements, report.rejected
+    );
+}
+
+fn describe_patch(patch: &Patch, answer: Option<&Answer>, record: &mut Record) {
+    let patched = patched_file(patch);
+    let is_identical = answer.is_some_and(|answer| answer.is_identical(&patched));
+    record.verdict = Some(if is_identical {
+        Verdict::Identical
+    } else {
+        Verdict::Unlabelled
+    });
+    record.fingerprint = fingerprint(&patched);
+    record.operator = patch.operator.to_owned();
+    (record.patch_path, record.patch_line) = (patch.path.display().to_string(), Some(patch.line));
+    record.donor_origin = patch
+        .donor
+        .as_ref()
+        .map_or("none", |donor| {
+            donor.project.as_ref().map_or("local", |_| "corpus")
+        })
+        .to_owned();
+    if let Some(donor) = &patch.donor {
+        record.donor_project = donor.project.clone().unwrap_or_default();
+        (record.donor_path, record.donor_line) =
+            (donor.path.display().to_string(), Some(donor.line));
+        record.donor_licence = donor.licence.clone().unwrap_or_default();
+    }
+}
+
+/// Of this process and of the children that it has waited for, which by now is all of them.
+fn cpu_seconds() -> f64 {
+    let of = |who| {
+        // SAFETY: all zeros is a valid `rusage`, and `getrusage` only fills it in.
+        let usage = unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            libc::getrusage(who, &mut usage);
+            usage
+        };
+        [usage.ru_utime, usage.ru_stime]
+            .iter()
+            .map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6)
+            .sum::<f64>()
+    };
+    of(libc::RUSAGE_SELF) + of(libc::RUSAGE_CHILDREN)
+}

@@ -1,0 +1,165 @@
+//! Bugs.jar, from a clone of one of `bugs-dot-jar/*` or from a folder of such clones. Each bug is a
+//! branch.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::Bug;
+use super::tools::{get, git, lines, names_in, output, put};
+
+const BRANCH_PREFIX: &str = "bugs-dot-jar_";
+/// The branch's own folder, which holds the answer.
+const METADATA: &str = ".bugs-dot-jar";
+
+/// Bugs.jar-ELIXIR.
+pub(super) fn paper_set() -> Vec<String> {
+    include_str!("bugsjar-elixir.txt")
+        .split_whitespace()
+        .map(str::to_owned)
+        .collect()
+}
+
+/// Each bug with its clone and its ref, which may be a remote's.
+fn branches(dataset: &Path) -> Vec<(String, PathBuf, String)> {
+    let folders = names_in(dataset)
+        .into_iter()
+        .map(|name| dataset.join(name))
+        .chain([dataset.to_owned()]);
+    let mut branches = Vec::new();
+    for clone in
+        folders.filter(|folder| folder.join(".git").exists() || folder.join("refs").is_dir())
+    {
+        for name in
+            lines(&git(&clone, &["for-each-ref", "--format=%(refname)"]).unwrap_or_default())
+        {
+            let bug = name
+                .rsplit('/')
+                .next()
+                .and_then(|branch| branch.strip_prefix(BRANCH_PREFIX));
+            branches.extend(bug.map(|bug| (bug.to_owned(), clone.clone(), name.clone())));
+        }
+    }
+    branches
+}
+
+pub(super) fn bugs(dataset: &Path) -> Vec<String> {
+    branches(dataset).into_iter().map(|(bug, ..)| bug).collect()
+}
+
+pub(super) fn check_out(dataset: &Path, bug: &str, project: &Path) -> Result<Bug> {
+    let found = branches(dataset).into_iter().find(|(name, ..)| name == bug);
+    let (_, clone, branch) = found
+        .with_context(|| format!("no clone of the dataset has the branch {BRANCH_PREFIX}{bug}"))?;
+    fs::create_dir_all(project)?;
+    // An index of its own, so that the user's clone is not touched.
+    let index = project.with_file_name("index");
+    for args in [["read-tree", branch.as_str()], ["checkout-index", "--all"]] {
+        output(
+            Command::new("git")
+                .args(args)
+                .current_dir(&clone)
+                .env("GIT_INDEX_FILE", &index)
+                .env("GIT_WORK_TREE", project),
+        )?;
+    }
+    fs::remove_file(index)?;
+
+    let metadata = project.join(METADATA);
+    let log = String::from_utf8_lossy(&get(&metadata.join("test-results.txt"))?).into_owned();
+    let fix = get(&metadata.join("developer-patch.diff"))?;
+    fs::remove_dir_all(metadata)?;
+    if let Some(module) = tested_module(&log, project) {
+        put(
+            &project.join(".mvn/maven.config"),
+            format!("--projects={module}\n--also-make\n"),
+        )?;
+    }
+    Ok(Bug {
+        project: project.to_owned(),
+        exposing: failed_tests(&log),
+        fix: Some(fix),
+    })
+}
+
+/// The longest end of the log's report folder that is a module of the project.
+fn tested_module<'l>(log: &'l str, project: &Path) -> Option<&'l str> {
+    let line = log
+        .lines()
+        .rfind(|line| line.contains("Surefire report directory: "))?;
+    let folder = line.trim_end().strip_suffix("/target/surefire-reports")?;
+    let mut ends = folder.match_indices('/').map(|(at, _)| &folder[at + 1..]);
+    ends.find(|module| project.join(module).join("pom.xml").is_file())
+}
+
+/// Reads Surefire's summary, which lists `method(p.Class): …` or `Class>Base.method:12->… …`.
+fn failed_tests(log: &str) -> Vec<String> {
+    let summary = log
+        .rsplit_once("\nResults :")
+        .map_or("", |(_, summary)| summary);
+    let listed = summary
+        .lines()
+        .take_while(|line| !line.starts_with("Tests run:"));
+    let entries = listed.filter_map(|line| {
+        line.strip_prefix("Failed tests:")
+            .or(line.strip_prefix("  "))
+    });
+    let is_name = |text: &str| {
+        !text.is_empty()
+            && text
+                .chars()
+                .all(|c| c.is_alphanumeric() || "._$".contains(c))
+    };
+    let test = |entry: &str| {
+        let word = entry.split_whitespace().next()?;
+        let (class, method) = match word.split(':').next()?.split_once('(') {
+            Some((method, class)) => (class.strip_suffix(')')?, method),
+            None => {
+                let (classes, method) = word.split(':').next()?.rsplit_once('.')?;
+                (classes.split('>').next()?, method)
+            }
+        };
+        let method = method.split('[').next()?;
+        (is_name(class) && is_name(method)).then(|| format!("{class}#{method}"))
+    };
+    entries.filter_map(test).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_of_surefires_summaries_are_read() {
+        let log = "Results :\n\nTests run: 1\n\nResults :\n\nFailed tests:   sums(shop.CartTest): expected:<1> but was:<2>\n  \
+                   rows[3](shop.RowTest)\n\nTests in error: \n  TaxTest.rounds:59 » Arithmetic\n  \
+                   EuroTest>MoneyTest.adds:12->MoneyTest.check:40 null\n\tat a.B.c(B.java:1)\n\nTests run: 9, Failures: 2\n  Not.listed\n";
+        assert_eq!(
+            failed_tests(log),
+            [
+                "shop.CartTest#sums",
+                "shop.RowTest#rows",
+                "TaxTest#rounds",
+                "EuroTest#adds"
+            ]
+        );
+    }
+
+    #[test]
+    fn the_tested_module_is_found_in_the_report_folder() {
+        let project = graft_testkit::folder(&[("pom.xml", ""), ("server/base/pom.xml", "")]);
+        let log = |folder: &str| {
+            format!(
+                "[INFO] Surefire report directory: /old/SHOP-1_ab{folder}/target/surefire-reports\n"
+            )
+        };
+        assert_eq!(
+            tested_module(&log("/server/base"), project.path()),
+            Some("server/base")
+        );
+        assert_eq!(tested_module(&log(""), project.path()), None);
+        assert_eq!(paper_set().len(), 127);
+    }
+}

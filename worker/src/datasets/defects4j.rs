@@ -1,0 +1,226 @@
+//! Defects4J 1.2 to 3.0, through the user's installation.
+//!
+//! A checkout's `.git` and its properties give the fix away, so both are removed. Of what
+//! `defects4j export` offers, nothing that is derived from the fix is asked for.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
+
+use super::Bug;
+use super::tools::{get, git, lines, names_in, output, put};
+
+pub(super) const TIME_ZONE: &str = "America/Los_Angeles";
+/// The projects of release 0.1.0, and how many bugs each had.
+const PAPER: [(&str, u32); 5] = [
+    ("Chart", 26),
+    ("Closure", 133),
+    ("Lang", 65),
+    ("Math", 106),
+    ("Time", 27),
+];
+/// Takes what the build put beside its classes: resources, and classes of generated sources.
+const EXTRAS: &str = "build-extras";
+
+pub(super) fn paper_set() -> Vec<String> {
+    PAPER
+        .iter()
+        .flat_map(|(project, count)| (1..=*count).map(move |id| format!("{project}-{id}")))
+        .collect()
+}
+
+pub(super) fn version(home: &Path) -> Option<String> {
+    let readme = fs::read_to_string(home.join("README.md")).ok()?;
+    Some(format!(
+        "release {}",
+        readme
+            .lines()
+            .next()?
+            .split_once("version ")?
+            .1
+            .split_whitespace()
+            .next()?
+    ))
+}
+
+/// The active ones.
+pub(super) fn bugs(home: &Path) -> Vec<String> {
+    let projects = home.join("framework/projects");
+    let mut bugs = Vec::new();
+    for project in names_in(&projects) {
+        let list = ["active-bugs.csv", "commit-db"]
+            .iter()
+            .find_map(|name| fs::read(projects.join(&project).join(name)).ok());
+        let ids = lines(&list.unwrap_or_default())
+            .into_iter()
+            .filter_map(|line| line.split(',').next()?.parse::<u32>().ok());
+        bugs.extend(ids.map(|id| format!("{project}-{id}")));
+    }
+    bugs
+}
+
+pub(super) fn check_out(home: &Path, bug: &str, project: &Path) -> Result<Bug> {
+    ensure!(
+        bugs(home).iter().any(|active| active == bug),
+        "{bug} is deprecated in this release of Defects4J"
+    );
+    let (name, id) = bug.rsplit_once('-').context("a bug reads like Math-85")?;
+    let defects4j = || Command::new(home.join("framework/bin/defects4j"));
+    output(
+        defects4j()
+            .args(["checkout", "-p", name, "-v", &format!("{id}b"), "-w"])
+            .arg(project),
+    )?;
+    // As Defects4J sees it, so that its absolute paths can be made relative.
+    let project = &project.canonicalize()?;
+    let tag = |version| format!("D4J_{name}_{id}_{version}_VERSION");
+    let export = |property: &str| {
+        Ok::<_, anyhow::Error>(lines(&output(
+            defects4j()
+                .args(["export", "-p", property])
+                .current_dir(project),
+        )?))
+    };
+    let one = |property: &str| {
+        export(property)?
+            .pop()
+            .with_context(|| format!("Defects4J exports no {property}"))
+    };
+
+    let (sources, tests) = (one("dir.src.classes")?, one("dir.src.tests")?);
+    let fix = git(
+        project,
+        &[
+            "diff",
+            "--no-color",
+            "--no-ext-diff",
+            &tag("BUGGY"),
+            &tag("FIXED"),
+            "--",
+            &sources,
+        ],
+    )?;
+    output(defects4j().arg("compile").current_dir(project))?;
+    let built = [one("dir.bin.classes")?, one("dir.bin.tests")?].map(|folder| project.join(folder));
+    let libraries = libraries(&one("cp.test")?, project, &built);
+    let (classes, exposing) = (export("tests.all")?, export("tests.trigger")?);
+
+    let roots = [&sources, &tests].map(|root| project.join(root));
+    let level = language_level(&built[0])
+        .context("Defects4J built no class")?
+        .to_string();
+    keep_extras(&built, &roots, &project.join(EXTRAS))?;
+    let encoding = if files(&roots, "java").all(|file| fs::read_to_string(file).is_ok()) {
+        "UTF-8"
+    } else {
+        "ISO-8859-1"
+    };
+    let settings = toml::toml! {
+        sources = [sources]
+        tests = [tests]
+        classpath = libraries
+        encoding = encoding
+        compiler_args = ["-source", (level.as_str()), "-target", (level.as_str())]
+        jvm_args = ["-Djava.awt.headless=true"]
+        test_includes = classes
+        [environment]
+        TZ = TIME_ZONE
+    };
+    put(&project.join("graft.toml"), settings.to_string())?;
+    for telling in [
+        ".git",
+        ".svn",
+        ".defects4j.config",
+        "defects4j.build.properties",
+    ]
+    .map(|name| project.join(name))
+    {
+        ensure!(
+            fs::remove_dir_all(&telling)
+                .or_else(|_| fs::remove_file(&telling))
+                .is_ok()
+                || !telling.exists(),
+            "cannot remove {}",
+            telling.display()
+        );
+    }
+    Ok(Bug {
+        project: project.clone(),
+        exposing: exposing
+            .iter()
+            .map(|test| test.replace("::", "#"))
+            .collect(),
+        fix: Some(fix),
+    })
+}
+
+/// The extras, then the entries of `classpath` that exist and are not the project's own classes.
+fn libraries(classpath: &str, project: &Path, built: &[PathBuf]) -> Vec<String> {
+    let entries = classpath
+        .split(':')
+        .filter(|entry| !entry.is_empty())
+        .filter_map(|entry| project.join(entry).canonicalize().ok());
+    let foreign = entries.filter(|entry| !built.contains(entry));
+    let written = foreign.map(|entry| {
+        entry
+            .strip_prefix(project)
+            .unwrap_or(&entry)
+            .display()
+            .to_string()
+    });
+    std::iter::once(EXTRAS.to_owned())
+        .chain(written.filter(|entry| !entry.is_empty()))
+        .collect()
+}
+
+fn files<'a>(folders: &'a [PathBuf], extension: &'a str) -> impl Iterator<Item = PathBuf> + 'a {
+    let entries = folders
+        .iter()
+        .flat_map(WalkDir::new)
+        .flatten()
+        .map(walkdir::DirEntry::into_path);
+    entries.filter(move |path| path.is_file() && path.extension().is_some_and(|it| it == extension))
+}
+
+/// The Java release that the build compiled for, by its class files' version.
+fn language_level(classes: &PathBuf) -> Option<u8> {
+    let version = |class: PathBuf| fs::read(class).ok()?.get(7).copied();
+    Some(
+        files(std::slice::from_ref(classes), "class")
+            .take(50)
+            .filter_map(version)
+            .max()?
+            .saturating_sub(44),
+    )
+}
+
+/// Empties the build's output of all that graft will compile itself, and gathers the rest.
+fn keep_extras(built: &[PathBuf], roots: &[PathBuf], extras: &Path) -> Result<()> {
+    fs::create_dir_all(extras)?;
+    for folder in built {
+        for entry in WalkDir::new(folder)
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.file_type().is_file())
+        {
+            let relative = entry.path().strip_prefix(folder)?;
+            let name = entry.file_name().to_string_lossy();
+            let source = name
+                .strip_suffix(".class")
+                .and_then(|class| class.split('$').next());
+            let source = source.map(|class| relative.with_file_name(format!("{class}.java")));
+            let is_ours =
+                source.is_some_and(|source| roots.iter().any(|root| root.join(&source).is_file()));
+            if !is_ours {
+                put(&extras.join(relative), get(entry.path())?)?;
+            }
+            if name.ends_with(".class") {
+                fs::remove_file(entry.path())?;
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,79 @@
+//! One task: a bug, a technique and a setting, with all that a worker needs to run it.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::datasets::Dataset;
+
+/// What the technique is told of the fault: the paper's E0, E1 and E2.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Given {
+    #[default]
+    Nothing,
+    Statement,
+    Method,
+}
+
+impl fmt::Display for Given {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["nothing", "statement", "method"][*self as usize])
+    }
+}
+
+impl FromStr for Given {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let found = [Self::Nothing, Self::Statement, Self::Method]
+            .into_iter()
+            .find(|given| given.to_string() == name);
+        found.ok_or(format!(
+            "`given` is \"{name}\"; choose nothing, statement or method"
+        ))
+    }
+}
+
+/// What all tasks of an experiment have in common.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Conditions {
+    pub(crate) name: String,
+    pub(crate) budget_seconds: f64,
+    pub(crate) max_patches: Option<usize>,
+    pub(crate) leak_filter: String,
+    pub(crate) index: Vec<String>,
+    pub(crate) index_version: String,
+    pub(crate) time_limit_seconds: f64,
+    pub(crate) memory_limit_bytes: u64,
+    pub(crate) dataset: Dataset,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Job {
+    pub(crate) bug: String,
+    pub(crate) technique: String,
+    pub(crate) given: Given,
+    pub(crate) conditions: Conditions,
+}
+
+impl Job {
+    /// Such as `Math-85/sharpfix.nothing`, which is also where its files go.
+    pub fn name(&self) -> String {
+        task_name(&self.bug, &self.technique, self.given)
+    }
+
+    /// The same for the tasks that share a prepared bug.
+    pub fn affinity(&self) -> String {
+        format!("{}.{}", self.bug, self.conditions.dataset.identity())
+    }
+
+    pub fn payload(&self) -> Vec<u8> {
+        serde_json::to_vec(self).unwrap_or_default()
+    }
+}
+
+pub(crate) fn task_name(bug: &str, technique: &str, given: Given) -> String {
+    format!("{bug}/{technique}.{given}")
+}

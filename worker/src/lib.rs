@@ -1,0 +1,20 @@
+//! Datasets, and running one task to one record. `docs/experiments.md` describes the files.
+
+mod attempt;
+mod datasets;
+mod experiment;
+mod job;
+mod judge;
+mod labels;
+mod record;
+mod run;
+mod shelf;
+mod supervise;
+
+pub use attempt::serve_one_job;
+pub use experiment::{Experiment, bytes};
+pub use job::{Given, Job};
+pub use labels::{Label, Review, Unjudged};
+pub use record::{Outcome, Record, Row, Verdict};
+pub use run::{RunFolder, RunStatus};
+pub use supervise::Host;

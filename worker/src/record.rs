@@ -1,0 +1,150 @@
+//! The one record type: a row of `results.csv`.
+
+use std::fmt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::job::{Given, Job, task_name};
+
+pub(crate) const FORMAT: u32 = 1;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Plausible,
+    None,
+    Timeout,
+    SetupError,
+    #[default]
+    Crash,
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["plausible", "none", "timeout", "setup-error", "crash"][*self as usize])
+    }
+}
+
+/// Of the first-ranked patch.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Identical,
+    Equivalent,
+    Incorrect,
+    Unlabelled,
+}
+
+/// Its fields are the columns; `docs/experiments.md` explains them.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub dataset: String,
+    pub project: String,
+    pub bug: String,
+    pub technique: String,
+    pub given: Given,
+    pub outcome: Outcome,
+    pub verdict: Option<Verdict>,
+    pub seconds: Option<f64>,
+    pub search_seconds: Option<f64>,
+    pub cpu_seconds: Option<f64>,
+    pub tested: Option<usize>,
+    pub fingerprint: String,
+    pub operator: String,
+    pub patch_path: String,
+    pub patch_line: Option<u32>,
+    pub donor_origin: String,
+    pub donor_project: String,
+    pub donor_path: String,
+    pub donor_line: Option<u32>,
+    pub donor_licence: String,
+    pub error: String,
+    pub experiment: String,
+    pub budget_seconds: f64,
+    pub max_patches: Option<usize>,
+    pub leak_filter: String,
+    pub corpus: String,
+    pub graft_version: String,
+    pub jdk_version: String,
+    pub dataset_version: String,
+    pub index_version: String,
+    pub format: u32,
+}
+
+impl Record {
+    pub fn task_name(&self) -> String {
+        task_name(&self.bug, &self.technique, self.given)
+    }
+}
+
+/// A record, with the texts that are kept beside it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub record: Record,
+    /// In the patched file's own encoding.
+    pub(crate) patch: Vec<u8>,
+    /// The developer's, where there is a patch to compare it with.
+    pub(crate) fix: String,
+    pub(crate) log: String,
+}
+
+impl Row {
+    /// What is known before the job runs.
+    pub(crate) fn blank(job: &Job) -> Self {
+        let conditions = &job.conditions;
+        let short = |place: &String| match Path::new(place).file_name() {
+            Some(name) if !place.contains("://") => name.to_string_lossy().into_owned(),
+            _ => place.clone(),
+        };
+        let record = Record {
+            dataset: conditions.dataset.kind.to_string(),
+            project: conditions.dataset.project_of(&job.bug),
+            bug: job.bug.clone(),
+            technique: job.technique.clone(),
+            given: job.given,
+            experiment: conditions.name.clone(),
+            budget_seconds: conditions.budget_seconds,
+            max_patches: conditions.max_patches,
+            leak_filter: conditions.leak_filter.clone(),
+            corpus: conditions
+                .index
+                .iter()
+                .map(short)
+                .reduce(|a, b| format!("{a} {b}"))
+                .unwrap_or("none".to_owned()),
+            graft_version: env!("CARGO_PKG_VERSION").to_owned(),
+            dataset_version: conditions.dataset.version.clone(),
+            index_version: conditions.index_version.clone(),
+            format: FORMAT,
+            ..Record::default()
+        };
+        Self {
+            record,
+            ..Self::default()
+        }
+    }
+
+    /// Ends it without a patch. The first line of `why` goes in the record, and all of it in the log.
+    pub(crate) fn failed(mut self, outcome: Outcome, why: &str) -> Self {
+        self.record.outcome = outcome;
+        self.record.error = why
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .chars()
+            .take(200)
+            .collect();
+        self.log += &format!("{why}\n");
+        self
+    }
+}
+
+/// The letter keeps a spreadsheet from reading the hash as a number.
+pub(crate) fn short_hash(letter: char, bytes: &[u8]) -> String {
+    format!("{letter}{}", &blake3::hash(bytes).to_hex()[..16])
+}
+
+pub(crate) fn to_milliseconds(seconds: f64) -> f64 {
+    (seconds * 1e3).round() / 1e3
+}
