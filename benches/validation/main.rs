@@ -33,7 +33,7 @@ fn main() -> Result<()> {
     let projects: Vec<PathBuf> = setting("BENCH_PROJECTS")
         .map_or_else(examples, |list| std::env::split_paths(&list).collect());
     println!(
-        "| Project | Patches | Compile | Ours a second | Cold a second | Ratio | Our CPU each | Cold CPU each | defects4j CPU each | Equal verdicts |"
+        "| Project | Patches | Compile | Ours a second | Cold a second | Ratio | Our CPU each | Cold CPU each | defects4j CPU each | Verdicts compared, all equal |"
     );
     println!("|---|---|---|---|---|---|---|---|---|---|");
     projects
@@ -50,7 +50,17 @@ fn compare(project: &Path) -> Result<()> {
     };
     let subject = Subject::prepare(project, &preparation, &|_| {})?;
     let patches = proposals(&subject)?;
-    let (verdicts, ours) = screen(&subject, &patches)?;
+    let (verdicts, _) = screen(&subject, &patches)?;
+    // Timed apart, on new JVMs: a plausible patch runs most of the suite, for us and for the peers.
+    let rejected = patches
+        .iter()
+        .zip(&verdicts)
+        .filter(|(_, verdict)| !matches!(verdict, Verdict::Plausible));
+    let rejected: Vec<FileChange> = rejected.map(|(patch, _)| patch.clone()).collect();
+    let (_, ours) = screen(
+        &Subject::prepare(project, &preparation, &|_| {})?,
+        &rejected,
+    )?;
 
     let cold = Cold::prepare(&subject)?;
     let sample = |size: usize| {
@@ -59,7 +69,7 @@ fn compare(project: &Path) -> Result<()> {
             .zip(&verdicts)
             .step_by(patches.len().div_ceil(size))
     };
-    let mut costs = Vec::new();
+    let (mut costs, mut equal) = (Vec::new(), 0);
     for (patch, verdict) in sample(COLD_SAMPLE) {
         let (theirs, cost) = timed(libc::RUSAGE_CHILDREN, || cold.verdict(patch));
         let theirs = theirs?;
@@ -67,7 +77,8 @@ fn compare(project: &Path) -> Result<()> {
             theirs == verdict.name(),
             "cold JVMs say {theirs} where ours say {verdict:?}"
         );
-        costs.push(cost);
+        equal += 1;
+        costs.extend((theirs != "plausible").then_some(cost));
     }
     let name = project.file_name().unwrap_or_default();
     let mut through_defects4j = "not run".to_owned();
@@ -80,7 +91,7 @@ fn compare(project: &Path) -> Result<()> {
     }
     let cold_wall = median(costs.iter().map(|cost| cost.wall));
     println!(
-        "| {} | {} | {} | {:.0} | {:.1} | {:.0}× | {:.1} ms | {:.0} ms | {through_defects4j} | {} of {} |",
+        "| {} | {} | {} | {:.0} | {:.1} | {:.0}× | {:.1} ms | {:.0} ms | {through_defects4j} | {equal} |",
         name.display(),
         patches.len(),
         verdicts
@@ -92,8 +103,6 @@ fn compare(project: &Path) -> Result<()> {
         cold_wall / ours.wall,
         ours.cpu * 1e3,
         median(costs.iter().map(|cost| cost.cpu)) * 1e3,
-        costs.len(),
-        costs.len(),
     );
     Ok(())
 }
@@ -114,42 +123,31 @@ fn proposals(subject: &Subject) -> Result<Vec<FileChange>> {
     Ok(patches)
 }
 
-/// The verdicts, and the mean cost of a rejected patch with the JVMs' start and warm-up in it.
-/// Neighbours are compiled together, so no single patch has a cost of its own.
+/// The verdicts, and the mean cost of a patch with the JVMs' start and warm-up in it. Neighbours are
+/// compiled together, so no single patch has a cost of its own.
 fn screen(subject: &Subject, patches: &[FileChange]) -> Result<(Vec<Verdict>, Cost)> {
+    let before = subject.validator.cpu_time();
     let mut queue = subject.validator.queue();
-    patches
-        .iter()
-        .for_each(|patch| queue.submit(vec![patch.clone()]));
-    let (mut verdicts, mut sum, mut rejected) = (
-        Vec::new(),
-        Cost {
-            wall: 0.0,
-            cpu: 0.0,
-        },
-        0.0,
-    );
-    for _ in patches {
-        let before = subject.validator.cpu_time();
-        let (verdict, cost) = timed(libc::RUSAGE_SELF, || queue.next(None));
-        let verdict = verdict?.context("a verdict is missing")?;
-        if !matches!(verdict, Verdict::Plausible) {
-            sum.wall += cost.wall;
-            sum.cpu += cost.cpu
-                + subject
-                    .validator
-                    .cpu_time()
-                    .saturating_sub(before)
-                    .as_secs_f64();
-            rejected += 1.0;
-        }
-        verdicts.push(verdict);
-    }
+    let (verdicts, cost) = timed(libc::RUSAGE_SELF, || {
+        patches
+            .iter()
+            .for_each(|patch| queue.submit(vec![patch.clone()]));
+        patches
+            .iter()
+            .map(|_| queue.next(None)?.context("a verdict is missing"))
+            .collect::<Result<_>>()
+    });
+    let in_jvms = subject
+        .validator
+        .cpu_time()
+        .saturating_sub(before)
+        .as_secs_f64();
+    let count = patches.len() as f64;
     Ok((
-        verdicts,
+        verdicts?,
         Cost {
-            wall: sum.wall / rejected,
-            cpu: sum.cpu / rejected,
+            wall: cost.wall / count,
+            cpu: (cost.cpu + in_jvms) / count,
         },
     ))
 }

@@ -75,11 +75,12 @@ impl Shard {
         ))
     }
 
-    fn hit(&self, segment: &Segment, variant: Variant, ranked: Ranked) -> Option<Hit> {
-        let (method, span) = segment.fetch(variant, ranked.document)?;
+    fn hit(&self, segment: usize, variant: Variant, ranked: Ranked) -> Option<Hit> {
+        let (method, span) = self.segments[segment].fetch(variant, ranked.document)?;
         let id = method.id();
         let mut origins = Vec::new();
-        for segment in &self.segments {
+        // A method is stored in the first segment that has a copy of it.
+        for segment in &self.segments[segment..] {
             origins.extend(segment.catalog.origins(id)?);
         }
         origins.sort();
@@ -118,7 +119,9 @@ impl Corpus for Shard {
         let (scorer, top) = (query.scorer(), top.min(MAX_HITS));
         let floor = Floor::default();
         let lists = self.ask(|segment| segment.best(query.variant, &scorer, top, &floor))?;
-        let mut best: Vec<(&Segment, Ranked)> = std::iter::zip(&self.segments, lists)
+        let mut best: Vec<(usize, Ranked)> = lists
+            .into_iter()
+            .enumerate()
             .flat_map(|(segment, list)| list.into_iter().map(move |ranked| (segment, ranked)))
             .collect();
         best.sort_unstable_by(|a, b| a.1.order(&b.1));

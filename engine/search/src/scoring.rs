@@ -142,6 +142,7 @@ impl Sum {
 
 impl Weight {
     /// For a document that holds the term `frequency` times.
+    #[inline]
     pub fn of(&self, frequency: u32) -> Sum {
         let weighted = self.share * f64::from(frequency.min(MAX_FREQUENCY)).sqrt();
         Sum((weighted as u64) << MATCH_BITS | self.occurrences)

@@ -198,26 +198,15 @@ fn accumulate(postings: &Postings<'_>, scorer: &Scorer, sums: &mut [Sum]) -> Opt
         let table: [Sum; TABULATED_FREQUENCIES] =
             std::array::from_fn(|extra| weight.of(extra as u32 + 1));
         postings.for_blocks(weight.term, |documents, extras| {
-            if extras.iter().fold(0, |bits, extra| bits | extra) < TABULATED_FREQUENCIES as u32 {
-                add_block(sums, documents, extras, |extra| {
-                    table[extra as usize % TABULATED_FREQUENCIES]
-                });
-            } else {
-                add_block(sums, documents, extras, |extra| {
-                    weight.of(extra.saturating_add(1))
-                });
+            for (&document, &extra) in documents.iter().zip(extras) {
+                if let Some(sum) = sums.get_mut(document as usize) {
+                    let tabulated = table.get(extra as usize).copied();
+                    sum.add(tabulated.unwrap_or_else(|| weight.of(extra.saturating_add(1))));
+                }
             }
         })?;
     }
     Some(())
-}
-
-fn add_block(sums: &mut [Sum], documents: &[u32], extras: &[u32], worth: impl Fn(u32) -> Sum) {
-    for (&document, &extra) in documents.iter().zip(extras) {
-        if let Some(sum) = sums.get_mut(document as usize) {
-            sum.add(worth(extra));
-        }
-    }
 }
 
 /// A score that a query's hits are known to reach, shared by the segments that search for them.
