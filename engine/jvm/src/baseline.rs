@@ -169,7 +169,8 @@ impl Baseline {
         }
     }
 
-    /// One line for each test or class that was not taken at face value.
+    /// One line for each test or class that was not taken at face value; neighbours in a class that
+    /// have the same remark share a line.
     pub fn notes(&self) -> Vec<String> {
         let tests = self.tests.iter().filter_map(|test| {
             let remark = match test.outcome {
@@ -182,7 +183,18 @@ impl Baseline {
                 }
                 _ => return None,
             };
-            Some(format!("{} {remark}", test.name))
+            Some((test, remark))
+        });
+        let tests: Vec<_> = tests.collect();
+        let alike = tests.chunk_by(|a, b| a.1 == b.1 && a.0.details.class == b.0.details.class);
+        let tests = alike.map(|group| match group {
+            [(only, remark)] => format!("{} {remark}", only.name),
+            _ => format!(
+                "{} {}; so for {} more of its class",
+                group[0].0.name,
+                group[0].1,
+                group.len() - 1
+            ),
         });
         let classes = (self.unloadable.iter())
             .map(|it| format!("{} could not be loaded: {}", it.class, it.reason));

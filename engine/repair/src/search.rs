@@ -69,7 +69,7 @@ pub fn repair(
         if clock.is_over() {
             break Outcome::Timeout;
         }
-        let Some(proposal) = waiting.pop_front() else {
+        let Some(mut proposal) = waiting.pop_front() else {
             break Outcome::None;
         };
         let Some(mut verdict) = queue.next(clock.deadline())? else {
@@ -87,6 +87,7 @@ pub fn repair(
         });
         if matches!(verdict, Verdict::Plausible) {
             progress(Event::Confirming);
+            proposal.edit = proposal.edit.minimized(proposal.target.file());
             let began = Instant::now();
             verdict = subject.validator.confirm(&proposal.changes())?;
             if matches!(verdict, Verdict::Plausible) {

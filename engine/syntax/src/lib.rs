@@ -9,6 +9,7 @@ mod kind;
 mod layout;
 mod mask;
 mod members;
+mod minimal;
 mod names;
 mod node;
 mod parse;

@@ -179,3 +179,29 @@ fn git_applies_every_diff_even_in_a_subfolder() {
         );
     }
 }
+
+#[test]
+fn a_minimized_edit_keeps_the_users_comments_and_layout() {
+    let minimized = |old: Node<'_>, new: Node<'_>| Edit::replace(old, new).minimized(old.file());
+    let body = "if (a) {\n   int sum = 0; // so far\n   // add them up\n   sum  +=  x;\n}";
+    let text = edited(
+        body,
+        "if ",
+        "if (a) {\n  long sum = 0;\n  sum += x;\n  log(sum);\n}",
+        "if ",
+        minimized,
+    );
+    assert!(
+        text.starts_with("if (a) {\n   long sum = 0; // so far\n   // add them up\n   sum  +=  x;"),
+        "{text}"
+    );
+    assert!(text.contains("log(sum);"));
+    let nested = edited(
+        "if (a) {\n  f();\n}",
+        "if ",
+        "if (a) {\n  while (b) {\n    f();\n  }\n}",
+        "if ",
+        minimized,
+    );
+    assert_eq!(nested, "if (a) {\n  while (b) {\n    f();\n  }\n}");
+}
