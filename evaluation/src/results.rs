@@ -191,7 +191,9 @@ impl Source<'_> {
             if let Some(row) =
                 (0..raw.height()).find(|&row| is_filled[row] && column[row].is_empty())
             {
-                return Err(self.wrong(row, name, "", "fill it in").into());
+                return Err(self
+                    .wrong(row, name, "", "fill it in, or remove a row of totals")
+                    .into());
             }
         }
         if cells("format")?

@@ -51,6 +51,7 @@ pub(crate) struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Judgement {
+    #[value(alias = "correct")]
     Equivalent,
     Incorrect,
 }
@@ -123,10 +124,12 @@ fn show(patch: &Unjudged) -> Result<()> {
         patch.techniques.join(" and "),
         patch.fingerprint
     );
-    for (title, diff) in [
-        (heading.as_str(), &patch.patch),
-        ("== The developer's fix", &patch.fix),
-    ] {
+    let fix_heading = if patch.fix.is_empty() {
+        "== The dataset has no fix for it"
+    } else {
+        "== The developer's fix"
+    };
+    for (title, diff) in [(heading.as_str(), &patch.patch), (fix_heading, &patch.fix)] {
         output::lines([printable(title)])?;
         output::diff(diff, diff.as_bytes())?;
     }

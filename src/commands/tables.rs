@@ -29,6 +29,17 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
     let results = Results::read(&args.results)?;
+    for run in args
+        .results
+        .iter()
+        .filter(|run| graft_worker::has_stale_verdicts(run))
+    {
+        let note = format!(
+            "the labels have changed since {0} was written; `graft label {0}` brings it up to date",
+            run.display()
+        );
+        output::say(output::labelled("note:", &note));
+    }
     let results = if args.published {
         results.with_published()?
     } else {

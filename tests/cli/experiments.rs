@@ -123,6 +123,17 @@ fn a_run_gives_a_row_for_every_bug_and_labels_carry_over() {
     assert_eq!(rows(&second), expected("equivalent"));
     assert_eq!(graft(&work, "status second --json").json()["done"], 3);
 
+    graft(
+        &work,
+        "label second --bug Min-10 --verdict incorrect --reason doubt --labeller me",
+    )
+    .exits(0);
+    graft(&work, "tables first")
+        .exits(0)
+        .says("`graft label first` brings it up to date");
+
+    write(work.path(), "bugs/Odd-1/src/Numbers.java", NUMBERS);
+    graft(&work, "run test.toml --out first").refuses("version was");
     let changed = fs::read_to_string(work.path().join("test.toml"))
         .unwrap()
         .replace("60s", "2m");

@@ -1,17 +1,16 @@
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use crate::harness::{NUMBERS, command, eventually, project, snapshot};
 
+/// An orphan may stay a zombie where nothing reaps it, as in a container.
 fn is_running(pid: &str) -> bool {
-    let state = Command::new("ps")
-        .args(["-o", "stat=", "-p", pid])
-        .output()
-        .unwrap()
-        .stdout;
-    !matches!(state.trim_ascii().first(), None | Some(b'Z'))
+    let is_zombie =
+        fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "));
+    // SAFETY: signal 0 is not sent; it only asks whether the process exists.
+    !is_zombie && unsafe { libc::kill(pid.parse().unwrap(), 0) } == 0
 }
 
 /// Signals graft while a test hangs, and waits for that test's JVM to end.

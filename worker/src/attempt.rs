@@ -158,9 +158,10 @@ fn describe_search(report: &Report, subject: &Subject, row: &mut Row) {
     for test in baseline.failing() {
         row.log += &format!("failing: {}\n", test.name);
     }
+    let rejected = serde_json::to_string(&report.rejected).unwrap_or_default();
     row.log += &format!(
-        "tested {} patches for {} statements; rejected: {:?}\n",
-        report.tested, report.statements, report.rejected
+        "tested {} patches for {} statements; rejected: {rejected}\n",
+        report.tested, report.statements
     );
 }
 

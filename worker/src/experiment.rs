@@ -123,6 +123,7 @@ impl Experiment {
             section.jdk.as_deref().map(locate),
         )?;
         let bugs = dataset.select(section.set.as_deref(), section.bugs.map(list).as_deref())?;
+        let dataset = dataset.versioned_by(&bugs);
         let place = |entry: String| {
             if entry.contains("://") {
                 entry

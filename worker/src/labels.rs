@@ -65,6 +65,19 @@ fn read(file: &Path) -> Result<Vec<Label>> {
     }
 }
 
+/// Whether `run` is a run's folder whose verdicts lag behind its labels file.
+pub fn has_stale_verdicts(run: &Path) -> bool {
+    let compare = || {
+        let (labels, saved) = (
+            labels_of(run)?,
+            sheet::read::<Record>(&run.join("results.csv"))?,
+        );
+        let mut current = saved.clone();
+        apply(&labels, &mut current).map(|()| current != saved)
+    };
+    compare().unwrap_or(false)
+}
+
 /// A run's patches, to be labelled.
 pub struct Review {
     run: PathBuf,

@@ -14,7 +14,7 @@ mod supervise;
 pub use attempt::serve_one_job;
 pub use experiment::{Experiment, bytes};
 pub use job::{Given, Job};
-pub use labels::{Label, Review, Unjudged};
+pub use labels::{Label, Review, Unjudged, has_stale_verdicts};
 pub use record::{Outcome, Record, Row, Verdict};
 pub use run::{RunFolder, RunStatus};
 pub use supervise::Host;

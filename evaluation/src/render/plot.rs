@@ -57,7 +57,12 @@ pub(super) fn correct_against_time(section: &Section) -> Result<String> {
         );
         svg += &label(LEFT - 8.0, y(count) + 4.0, "end", &count.to_string());
     }
-    svg += &label(LEFT + WIDTH / 2.0, y(0) + 38.0, "middle", "seconds");
+    svg += &label(
+        LEFT + WIDTH / 2.0,
+        y(0) + 38.0,
+        "middle",
+        "seconds (logarithmic)",
+    );
     for (index, (technique, times)) in curves.iter().enumerate() {
         let is_drawn = |&(_, count): &(&f64, usize)| {
             count % times.len().div_ceil(MAX_STEPS) == 0 || count == times.len()

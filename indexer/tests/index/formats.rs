@@ -14,7 +14,7 @@ const QUERY: &str = "public long total() {
     return total;
 }";
 
-/// `samples/format-1` is an index of `examples/`, with the postings k3wmd and ssfix.
+/// `samples/format-1` is an index of four small projects of ours, with the postings k3wmd and ssfix.
 #[test]
 fn format_1_opens_whole() {
     let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/format-1");

@@ -81,6 +81,14 @@ impl Dataset {
         })
     }
 
+    /// A user's own folders have no release or commit, so their content stands for one.
+    pub(crate) fn versioned_by(mut self, bugs: &[String]) -> Self {
+        if self.kind == Kind::Folders {
+            self.version = folders::version(&self.path, bugs);
+        }
+        self
+    }
+
     /// Tells prepared bugs of one name apart.
     pub(crate) fn identity(&self) -> String {
         short_hash(

@@ -18,7 +18,7 @@ use crate::job::Job;
 use crate::labels;
 use crate::record::{FORMAT, Outcome, Record, Row, short_hash};
 
-const PLAN: &str = "experiment.json";
+pub(crate) const PLAN: &str = "experiment.json";
 const RESULTS: &str = "results.csv";
 
 /// `experiment.json`: what a run was begun with, and must be resumed with.
@@ -164,7 +164,7 @@ impl Plan {
         let unreadable = |why: String| {
             Problem::new(
                 format!("cannot read {}: {why}", file.display()),
-                "name the --out folder of a run",
+                "name a run's --out folder; a coordinator's URL starts with http:// or https://",
             )
         };
         let bytes = fs::read(&file).map_err(|error| unreadable(error.to_string()))?;
