@@ -99,8 +99,12 @@ pub struct Unloadable {
 }
 
 impl TestRun {
-    /// A result that no JVM gave, for ranking coverage from elsewhere.
-    pub fn new(name: &str, outcome: Outcome, covered: impl IntoIterator<Item = u32>) -> TestRun {
+    #[cfg(test)]
+    pub(crate) fn new(
+        name: &str,
+        outcome: Outcome,
+        covered: impl IntoIterator<Item = u32>,
+    ) -> TestRun {
         TestRun {
             name: name.to_owned(),
             outcome,
@@ -128,8 +132,8 @@ impl TestRun {
 }
 
 impl Baseline {
-    /// A baseline that no JVM gave, for ranking coverage from elsewhere.
-    pub fn new(files: Vec<PathBuf>, lines: Vec<Line>, tests: Vec<TestRun>) -> Baseline {
+    #[cfg(test)]
+    pub(crate) fn new(files: Vec<PathBuf>, lines: Vec<Line>, tests: Vec<TestRun>) -> Baseline {
         Baseline {
             files,
             lines,

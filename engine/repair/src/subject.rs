@@ -97,8 +97,7 @@ impl Subject {
         if let Some(place) = at
             && !subject
                 .ranked_statements()
-                .iter()
-                .any(|run| subject.suspects().contains(run))
+                .contains(&subject.program.statement_at(&place)?)
         {
             progress(Event::Note(format!("no failing test runs {place}")));
         }
