@@ -109,7 +109,7 @@ fn run_suite(
             .collect::<Vec<_>>(),
     );
     let (tally, baseline) = (Mutex::new((0, 0)), Mutex::new(baseline));
-    // Whatever is cut short here gets the whole limit when it is rechecked.
+    // A test whose own code stands still is cut short here, and gets the whole limit when rechecked.
     let has_hung = AtomicBool::new(false);
     let limits = || {
         let limit = suite.subject.test_limit;
@@ -119,8 +119,9 @@ fn run_suite(
             2
         };
         Limits {
+            stall: limit / share,
+            cpu: limit,
             waiting: limit * 2 / share,
-            ..Limits::flat(limit / share)
         }
     };
     progress(Stage::Testing { done: 0, failed: 0 });

@@ -15,6 +15,7 @@ macro_rules! sources {
 }
 
 const SOURCES: &[(&str, &str)] = sources![
+    "Agent",
     "Batch",
     "CandidateLoader",
     "Channel",

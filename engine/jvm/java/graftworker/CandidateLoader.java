@@ -1,8 +1,11 @@
 package graftworker;
 
 import java.io.IOException;
+import java.lang.instrument.ClassDefinition;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.HashSet;
@@ -13,8 +16,8 @@ import java.util.Set;
 /** The project as one candidate leaves it, with static state of its own. */
 final class CandidateLoader extends URLClassLoader {
   private final Libraries libraries;
-  private final Map<String, byte[]> patched;
   private final Set<String> packages = new HashSet<>();
+  private Map<String, byte[]> patched;
   private volatile int classes;
   private volatile int libraryClasses;
 
@@ -37,12 +40,41 @@ final class CandidateLoader extends URLClassLoader {
     return type != null && type.getClassLoader() == this;
   }
 
+  /** Becomes another candidate's project, but keeps its static state. False if it cannot. */
+  synchronized boolean swap(Map<String, byte[]> next) throws ClassNotFoundException {
+    Set<String> names = new HashSet<>(patched.keySet());
+    names.addAll(next.keySet());
+    List<ClassDefinition> changed = new ArrayList<>();
+    for (String name : names) {
+      byte[] bytes = code(name, next);
+      if (defined(name) && !Arrays.equals(bytes, code(name, patched))) {
+        if (bytes == null) {
+          return false;
+        }
+        changed.add(new ClassDefinition(findLoadedClass(name), bytes));
+      }
+    }
+    if (!changed.isEmpty() && !Agent.redefine(changed)) {
+      return false;
+    }
+    patched = next;
+    return true;
+  }
+
+  private byte[] code(String name, Map<String, byte[]> candidate) throws ClassNotFoundException {
+    Libraries.Definition original = libraries.definition(name);
+    return candidate.getOrDefault(name, original == null ? null : original.bytes);
+  }
+
   @Override
   protected synchronized Class<?> loadClass(String name, boolean resolve)
       throws ClassNotFoundException {
     Class<?> loaded = findLoadedClass(name);
     if (loaded != null) {
       return loaded;
+    }
+    if (name.equals(Probes.class.getName())) {
+      return Probes.class;
     }
     Libraries.Definition original = libraries.definition(name);
     byte[] bytes = patched.get(name);

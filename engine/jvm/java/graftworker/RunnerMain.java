@@ -19,6 +19,7 @@ public final class RunnerMain {
   private static final int RUN = 3;
   private static final int DESCRIBE = 4;
   private static final int ROSTER = 5;
+  private static final int SWAP = 6;
   private static final int MOST_LOADED_CLASSES = 60_000;
 
   private final Channel channel;
@@ -33,7 +34,7 @@ public final class RunnerMain {
     this.channel = channel;
   }
 
-  public static void main(String[] pipes) throws IOException {
+  public static void main(String[] pipes) throws IOException, ClassNotFoundException {
     Channel channel = new Channel(pipes[0], pipes[1]);
     silence();
     RunnerMain server = new RunnerMain(channel);
@@ -62,14 +63,17 @@ public final class RunnerMain {
     System.setErr(new PrintStream(nowhere));
   }
 
-  private void answer(Request request) throws IOException {
+  private void answer(Request request) throws IOException, ClassNotFoundException {
     int kind = request.number();
     switch (kind) {
       case ISOLATE:
         libraries = new Libraries(request.texts(), request.texts(), request.texts());
         break;
       case LOAD:
-        load(request);
+        loader = new CandidateLoader(libraries, nextCandidate(request));
+        break;
+      case SWAP:
+        channel.send(new Reply().flag(((CandidateLoader) loader).swap(nextCandidate(request))));
         break;
       case RUN:
         run(request);
@@ -88,14 +92,15 @@ public final class RunnerMain {
     }
   }
 
-  private void load(Request request) {
+  /** Reads its classes, and undoes what the last one did to the JVM. */
+  private Map<String, byte[]> nextCandidate(Request request) {
     Map<String, byte[]> patched = new HashMap<>();
     for (int left = request.number(); left > 0; left--) {
       patched.put(request.text(), request.bytes());
     }
     pristine.restore();
     silence();
-    loader = new CandidateLoader(libraries, patched);
+    return patched;
   }
 
   private void run(Request request) {

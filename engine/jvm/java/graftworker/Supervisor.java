@@ -96,7 +96,10 @@ final class Supervisor {
   /** A number that changes when the test's own code moves on, or needs one more class. */
   private static long step(Thread thread, Recorder recorder) {
     ClassLoader loader = thread.getContextClassLoader();
-    long classes = loader instanceof CandidateLoader ? ((CandidateLoader) loader).classes() : 0;
+    long classes =
+        loader instanceof CandidateLoader
+            ? ((CandidateLoader) loader).classes()
+            : ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount();
     return (classes << 32) + recorder.placeInTest(Arrays.asList(thread.getStackTrace()));
   }
 

@@ -160,7 +160,7 @@ impl Lane {
                 overlay: Some(overlay.path().to_owned()),
                 ..Suite::unpatched(&screen.subject, &screen.classes, cancel)
             };
-            // Loading classes counts as no step there.
+            // A cold JVM is slow between steps too.
             let limits = runner::Limits {
                 stall: limits.cpu,
                 ..limits
