@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::commands::experiment::{coordinate, status, work};
-use crate::commands::{Found, index, label, localize, repair, search, tables, validate};
+use crate::commands::{Found, index, label, localize, repair, search, study, tables, validate};
 
 /// Mends Java programs whose tests fail, by finding and adapting existing code
 #[derive(Parser)]
@@ -42,6 +42,8 @@ enum Command {
     Status(status::Args),
     Label(label::Args),
     Tables(tables::Args),
+    #[command(subcommand)]
+    Study(study::Command),
     /// One task of a worker, in a process of its own
     #[command(hide = true)]
     Task,
@@ -73,6 +75,7 @@ fn run(Cli { command, json }: Cli) -> anyhow::Result<Found> {
         Command::Status(args) => status::run(args, json),
         Command::Label(args) => label::run(args, json),
         Command::Tables(args) => tables::run(args, json),
+        Command::Study(command) => study::run(command, json),
         Command::Task => graft_worker::serve_one_job().map(|()| Found::Something),
     }
 }

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use graft_jvm::Verdict;
 use graft_project::FileChange;
-use graft_repair::{Preparation, Scene, Subject, Technique};
+use graft_repair::{Clues, Preparation, Scene, Subject, Technique};
 use graft_search::{Federation, LeakGuard};
 
 use self::common::{Cost, median, setting, timed};
@@ -114,6 +114,7 @@ fn proposals(subject: &Subject) -> Result<Vec<FileChange>> {
         corpus: &Federation(Vec::new()),
         guard: &LeakGuard::default(),
         note: &|_| {},
+        clues: &Clues::at(&[], &graft_syntax::NoLibraries),
     };
     let proposals = (Technique::named("sharpfix")?.propose)(scene).take(PATCHES);
     let patches: Vec<FileChange> = proposals

@@ -6,6 +6,7 @@ pub(crate) mod label;
 pub(crate) mod localize;
 pub(crate) mod repair;
 pub(crate) mod search;
+pub(crate) mod study;
 pub(crate) mod tables;
 pub(crate) mod validate;
 

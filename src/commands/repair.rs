@@ -38,7 +38,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", value_parser = args::count)]
     max_patches: Option<usize>,
 
-    /// Go on until this many patches pass; the runners-up go to standard error
+    /// Find this many patches; the runners-up go to standard error
     #[arg(long, value_name = "N", default_value = "1", value_parser = args::count)]
     top: usize,
 
@@ -86,7 +86,12 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
     }
     if args.apply {
         subject.workspace.apply(&best.changes)?;
-        say(printable(&format!("Applied to {}.", best.path.display())));
+        let paths: Vec<_> = best
+            .changes
+            .iter()
+            .map(|it| it.path.display().to_string())
+            .collect();
+        say(printable(&format!("Applied to {}.", paths.join(" and "))));
     }
     Ok(Found::Something)
 }
@@ -109,10 +114,14 @@ fn explain_success(report: &Report, best: &Patch) {
 }
 
 fn provenance(patch: &Patch) -> String {
-    printable(&match &patch.donor {
+    let origin = match &patch.donor {
         Some(donor) => format!("Adapted from {donor} ({}).", patch.operator),
         None => format!("Made by {}.", patch.operator),
-    })
+    };
+    let doubt = patch
+        .doubt
+        .map(|it| format!("\nDoubtful: {it}. Read it with care."));
+    printable(&(origin + &doubt.unwrap_or_default()))
 }
 
 fn explain_failure(report: &Report, settings: &Settings, subject: &Subject) {

@@ -342,3 +342,46 @@ fn only_as_many_bugs_stay_prepared_as_the_disk_limit_allows() {
         ["B-1"]
     );
 }
+
+#[test]
+fn reach_names_the_stage_that_lost_each_fix() {
+    let bugs = [
+        ("A-1", NUMBERS, "value < best"),
+        ("B-1", NUMBERS, "values[0] > values[0]"),
+        ("C-1", NUMBERS, "value > best && fresh.cold(value, \"x\")"),
+        ("D-1", NUMBERS, "value > best"),
+        ("E-1", NUMBERS, "value < best"),
+    ];
+    let work = dataset(
+        "techniques = \"graft\"\ngiven = [\"statement\", \"nothing\"]",
+        &bugs,
+    );
+    // No failing test runs `earliest`.
+    let elsewhere = FIX
+        .replace("-5 +5", "-15 +15")
+        .replace('>', "<")
+        .replace("FIXED", "value <= best");
+    write(work.path(), "bugs/E-1.diff", elsewhere);
+    let report = graft(&work, "study reach test.toml --json").exits(0).json();
+    let rows = report["bugs"].as_array().unwrap();
+    let stages: Vec<_> = rows
+        .chunks(2)
+        .map(|pair| format!("{} {}", pair[0]["stage"], pair[1]["stage"]).replace('"', ""))
+        .collect();
+    assert_eq!(
+        stages,
+        [
+            "reached reached",
+            "operator operator",
+            "donor donor",
+            "not-run not-run",
+            "reached location"
+        ]
+    );
+    assert!(
+        rows[0]["rank"].as_u64() <= Some(10) && rows[0]["place_rank"] == 1,
+        "{}",
+        rows[0]
+    );
+    assert!(rows[6]["error"].is_string());
+}

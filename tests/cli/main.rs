@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod corpus;
+mod default_technique;
 mod examples;
 mod experiments;
 mod harness;

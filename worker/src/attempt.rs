@@ -5,17 +5,20 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Error, Result};
-use graft_project::Problem;
+use graft_jvm::Classpath;
+use graft_project::{Problem, Workspace};
 use graft_proto::{Credentials, Token};
 use graft_repair::{
-    Event, Focus, Patch, Preparation, Report, Settings, Subject, Technique, repair,
+    Clues, Event, Focus, Patch, Preparation, Program, Report, Settings, Subject, Technique, repair,
 };
-use graft_search::Federation;
+use graft_search::{Federation, LeakGuard};
 use serde::{Deserialize, Serialize};
 
+use crate::datasets::Bug;
 use crate::experiment::{index_version, whole_corpus};
 use crate::job::{Given, Job};
-use crate::judge::{Answer, fingerprint, patched_file};
+use crate::judge::{Answer, fingerprint, patched_files};
+use crate::reach::{Finding, Inquiry, MOST_CANDIDATES};
 use crate::record::{Outcome, Record, Row, Verdict, to_milliseconds};
 use crate::shelf::Shelf;
 
@@ -23,6 +26,7 @@ use crate::shelf::Shelf;
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Assignment {
     pub(crate) job: Job,
+    pub(crate) studies_reach: bool,
     pub(crate) shelf: Shelf,
     pub(crate) token_file: Option<PathBuf>,
     pub(crate) authority: Option<PathBuf>,
@@ -40,7 +44,13 @@ pub fn serve_one_job() -> Result<()> {
         std::process::exit(2);
     });
     let mut row = Row::blank(&assignment.job);
-    if let Err((outcome, error)) = attempt(&assignment, &mut row) {
+    let done = match assignment.studies_reach {
+        true => study(&assignment)
+            .map(|it| row.finding = Some(it))
+            .map_err(|error| (Outcome::SetupError, error)),
+        false => attempt(&assignment, &mut row),
+    };
+    if let Err((outcome, error)) = done {
         row = row.failed(outcome, &format!("{error:#}"));
     }
     row.record.cpu_seconds = Some(to_milliseconds(cpu_seconds()));
@@ -57,20 +67,7 @@ fn attempt(assignment: &Assignment, row: &mut Row) -> Result<(), (Outcome, Error
     let (job, conditions) = (&assignment.job, &assignment.job.conditions);
     let unprepared = |error: Error| (Outcome::SetupError, error);
     let place = assignment.shelf.claim(job).map_err(unprepared)?;
-    let (mut subject, fix) = place
-        .prepare(|bug| {
-            let preparation = Preparation {
-                jobs: 1,
-                cache: true,
-                at: None,
-                exposing: bug.exposing.clone(),
-            };
-            Ok((
-                Subject::prepare(&bug.project, &preparation, &log)?,
-                bug.fix.clone(),
-            ))
-        })
-        .map_err(unprepared)?;
+    let (mut subject, fix) = place.prepare(measure).map_err(unprepared)?;
     row.record.jdk_version = subject.workspace.project().jdk.version.clone();
     let read_answer = |subject: &Subject| {
         fix.as_ref()
@@ -101,10 +98,82 @@ fn attempt(assignment: &Assignment, row: &mut Row) -> Result<(), (Outcome, Error
                 .ok()
         });
         describe_patch(patch, answer.as_ref(), &mut row.record);
+        if let Some(score) = patch.score {
+            row.log += &format!(
+                "score {score:.2e}; doubt: {}\n",
+                patch.doubt.unwrap_or("none")
+            );
+        }
         row.patch = patch.diff_bytes.clone();
         row.fix = String::from_utf8_lossy(&fix.unwrap_or_default()).into_owned();
     }
     Ok(())
+}
+
+/// The bug with its tests run, and its fix.
+fn measure(bug: &Bug) -> Result<(Subject, Option<Vec<u8>>)> {
+    let preparation = Preparation {
+        jobs: 1,
+        cache: true,
+        at: None,
+        exposing: bug.exposing.clone(),
+    };
+    Ok((
+        Subject::prepare(&bug.project, &preparation, &log)?,
+        bug.fix.clone(),
+    ))
+}
+
+fn study(assignment: &Assignment) -> Result<Finding> {
+    let (job, corpus) = (&assignment.job, open_corpus(assignment)?);
+    let claim = assignment.shelf.claim(job)?;
+    let inquire = |workspace: &Workspace,
+                   program: &Program,
+                   fix: Option<Vec<u8>>,
+                   subject: Option<&Subject>| {
+        let fix = fix.ok_or_else(|| {
+            Problem::new(
+                "the bug has no fix to look for",
+                "put NAME.diff beside its folder",
+            )
+        })?;
+        let (answer, libraries) = (
+            Answer::read(&fix, workspace, program)?,
+            Classpath::of(workspace.project(), workspace.root()),
+        );
+        let filter = job.conditions.leak_filter.parse().map_err(Error::msg)?;
+        let inquiry = Inquiry {
+            technique: Technique::named(&job.technique)?,
+            program,
+            corpus: &corpus,
+            guard: &LeakGuard::new(filter, program.files(), &corpus)?,
+            answer: &answer,
+            limit: job.conditions.max_patches.unwrap_or(MOST_CANDIDATES),
+        };
+        let Some(subject) = subject else {
+            let faulty = answer.faulty_nodes(program);
+            let statements: Vec<_> = faulty
+                .iter()
+                .copied()
+                .filter(|it| it.is_statement())
+                .collect();
+            return inquiry.run(&statements, &Clues::at(&faulty, &libraries));
+        };
+        inquiry.run(&subject.suspects(), &subject.clues(&libraries))
+    };
+    if job.given == Given::Statement {
+        let (workspace, fix) =
+            claim.prepare(|bug| Ok((Workspace::open(&bug.project)?, bug.fix.clone())))?;
+        return inquire(&workspace, &Program::read(&workspace)?, fix, None);
+    }
+    let (mut subject, fix) = claim.prepare(measure)?;
+    if job.given == Given::Method {
+        let answer = fix
+            .as_ref()
+            .map(|diff| Answer::read(diff, &subject.workspace, &subject.program));
+        subject.focus = focus(job.given, answer, &subject)?;
+    }
+    inquire(&subject.workspace, &subject.program, fix, Some(&subject))
 }
 
 fn focus(
@@ -166,7 +235,7 @@ fn describe_search(report: &Report, subject: &Subject, row: &mut Row) {
 }
 
 fn describe_patch(patch: &Patch, answer: Option<&Answer>, record: &mut Record) {
-    let patched = patched_file(patch);
+    let patched = patched_files(patch);
     let is_identical = answer.is_some_and(|answer| answer.is_identical(&patched));
     record.verdict = Some(if is_identical {
         Verdict::Identical

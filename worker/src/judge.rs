@@ -1,8 +1,8 @@
 //! The developer's fix, and all that is done with it. No other crate can name [`Answer`].
 
-use graft_project::{Problem, Workspace};
-use graft_repair::{Patch, Place, Program};
-use graft_syntax::{Field, Kind, Node, SourceFile, changed_tokens};
+use graft_project::{FileChange, Problem, Workspace};
+use graft_repair::{Patch, Place, Program, Proposal};
+use graft_syntax::{Edit, Field, Kind, Node, SourceFile, added_tokens, changed_tokens};
 
 use crate::record::short_hash;
 
@@ -66,29 +66,123 @@ impl Answer {
         places
     }
 
-    pub(crate) fn is_identical(&self, patched: &SourceFile) -> bool {
-        let same = |fixed: &SourceFile| {
-            fixed.path() == patched.path() && normal_form(fixed) == normal_form(patched)
+    /// Like [`Self::faulty_places`], with the fields that it changes.
+    pub(crate) fn faulty_nodes<'p>(&self, program: &'p Program) -> Vec<Node<'p>> {
+        let is_place =
+            |it: &Node<'_>| it.is_proper_statement() || it.kind() == Kind::FieldDeclaration;
+        let mut nodes = Vec::new();
+        for token in self
+            .pairs(program)
+            .flat_map(|(buggy, fixed)| changed_tokens(buggy, fixed))
+        {
+            nodes.extend(
+                token
+                    .ancestors()
+                    .find(is_place)
+                    .filter(|it| !nodes.contains(it)),
+            );
+        }
+        nodes
+    }
+
+    fn pairs<'p>(
+        &self,
+        program: &'p Program,
+    ) -> impl Iterator<Item = (&'p SourceFile, &SourceFile)> {
+        self.fixed
+            .iter()
+            .filter_map(|fixed| Some((program.file(fixed.path())?, fixed)))
+    }
+
+    pub(crate) fn changes_code(&self) -> bool {
+        !self.fixed.is_empty()
+    }
+
+    pub(crate) fn added_code(&self, program: &Program) -> Vec<Vec<Node<'_>>> {
+        let runs = self
+            .pairs(program)
+            .flat_map(|(buggy, fixed)| added_tokens(buggy, fixed));
+        runs.filter(|run| run[0].ancestors().all(|it| it.kind() != Kind::Import))
+            .collect()
+    }
+
+    /// Equals the [`balance`] of every identical patch, and of few others.
+    pub(crate) fn balance(&self, program: &Program) -> i64 {
+        let of = |file: &SourceFile| {
+            let nodes = file
+                .root()
+                .descendants_except(|it| it.kind() == Kind::Import);
+            nodes
+                .filter(|it| it.is_leaf())
+                .map(|it| weight(it.text()))
+                .sum::<i64>()
         };
-        !self.goes_further && matches!(self.fixed.as_slice(), [only] if same(only))
+        self.pairs(program)
+            .map(|(buggy, fixed)| of(fixed) - of(buggy))
+            .sum()
+    }
+
+    pub(crate) fn is_identical(&self, patched: &[SourceFile]) -> bool {
+        let is_matched = |fixed: &SourceFile| {
+            patched
+                .iter()
+                .any(|it| fixed.path() == it.path() && normal_form(fixed) == normal_form(it))
+        };
+        !self.goes_further && self.fixed.len() == patched.len() && self.fixed.iter().all(is_matched)
     }
 }
 
-pub(crate) fn patched_file(patch: &Patch) -> SourceFile {
-    let content = patch
-        .changes
-        .first()
-        .and_then(|change| change.content.as_deref());
-    SourceFile::from_bytes(&patch.path, content.unwrap_or_default(), patch.encoding)
+/// A sum over the characters that a patch adds and removes, which needs no parsing.
+pub(crate) fn balance(proposal: &Proposal<'_>) -> i64 {
+    let of = |(place, edit): (Node<'_>, &Edit)| {
+        weight(&edit.text) - weight(&place.file().text()[edit.span.clone()])
+    };
+    proposal.edits().map(of).sum()
+}
+
+/// Comments, space, parentheses and braces weigh nothing.
+fn weight(mut code: &str) -> i64 {
+    let (mut sum, mut quote, mut is_escaped) = (0, None, false);
+    while let Some(next) = code.chars().next() {
+        let comment_end = [("//", "\n"), ("/*", "*/")]
+            .into_iter()
+            .find(|it| quote.is_none() && code.starts_with(it.0));
+        if let Some((_, end)) = comment_end {
+            code = code[2..].split_once(end).map_or("", |it| it.1);
+            continue;
+        }
+        if !is_escaped && matches!(next, '"' | '\'') && quote.is_none_or(|it| it == next) {
+            quote = quote.xor(Some(next));
+        }
+        is_escaped = next == '\\' && !is_escaped;
+        if !next.is_whitespace() && !"(){}".contains(next) {
+            sum += i64::from(u32::from(next)).pow(2);
+        }
+        code = &code[next.len_utf8()..];
+    }
+    sum
+}
+
+pub(crate) fn patched_files(patch: &Patch) -> Vec<SourceFile> {
+    let parse = |change: &FileChange| {
+        SourceFile::from_bytes(
+            &change.path,
+            change.content.as_deref().unwrap_or_default(),
+            patch.encoding,
+        )
+    };
+    patch.changes.iter().map(parse).collect()
 }
 
 /// The same for patches that give the same tree, whatever made them. Labels are stored under it, so
 /// it must not change between releases.
-pub(crate) fn fingerprint(patched: &SourceFile) -> String {
-    short_hash(
-        'p',
-        format!("{}\n{}", patched.path().display(), normal_form(patched)).as_bytes(),
-    )
+pub(crate) fn fingerprint(patched: &[SourceFile]) -> String {
+    let mut forms: Vec<String> = patched
+        .iter()
+        .map(|it| format!("{}\n{}", it.path().display(), normal_form(it)))
+        .collect();
+    forms.sort();
+    short_hash('p', forms.concat().as_bytes())
 }
 
 /// The tree, without comments, imports, parentheses and the braces around a single statement.
@@ -125,11 +219,11 @@ mod tests {
     use super::*;
 
     fn print(body: &str) -> String {
-        fingerprint(&SourceFile::from_bytes(
+        fingerprint(&[SourceFile::from_bytes(
             "A.java",
             format!("class A {{ void f() {{ {body} }} }}").as_bytes(),
             "UTF-8",
-        ))
+        )])
     }
 
     #[test]

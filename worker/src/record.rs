@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::job::{Given, Job, task_name};
+use crate::reach::Finding;
 
 pub(crate) const FORMAT: u32 = 1;
 
@@ -87,6 +88,9 @@ pub struct Row {
     /// The developer's, where there is a patch to compare it with.
     pub(crate) fix: String,
     pub(crate) log: String,
+    /// In place of a repair's outcome, for a study of reach.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) finding: Option<Finding>,
 }
 
 impl Row {

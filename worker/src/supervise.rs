@@ -72,12 +72,17 @@ impl Host {
     pub fn run(&self, payload: &[u8], cancelled: &AtomicBool) -> Result<Row> {
         let job: Job = serde_json::from_slice(payload)
             .context("the coordinator runs another version of graft")?;
-        let failed =
-            |error: anyhow::Error| Row::blank(&job).failed(Outcome::Crash, &format!("{error:#}"));
-        Ok(self.supervise(&job, cancelled).unwrap_or_else(failed))
+        Ok(self.run_job(&job, false, cancelled))
     }
 
-    fn supervise(&self, job: &Job, cancelled: &AtomicBool) -> Result<Row> {
+    pub(crate) fn run_job(&self, job: &Job, studies_reach: bool, cancelled: &AtomicBool) -> Row {
+        let failed =
+            |error: anyhow::Error| Row::blank(job).failed(Outcome::Crash, &format!("{error:#}"));
+        self.supervise(job, studies_reach, cancelled)
+            .unwrap_or_else(failed)
+    }
+
+    fn supervise(&self, job: &Job, studies_reach: bool, cancelled: &AtomicBool) -> Result<Row> {
         let mut command = Command::new(own_program()?);
         command
             .arg("task")
@@ -96,6 +101,7 @@ impl Host {
         );
         let assignment = Assignment {
             job: job.clone(),
+            studies_reach,
             shelf: self.shelf.clone(),
             token_file: self.token_file.clone(),
             authority: self.authority.clone(),

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
-use crate::baseline::Line;
+use crate::baseline::{Line, TestRun};
 use crate::bits::{Bits, SparseBits};
 use crate::build::{self, Build, Unit};
 use crate::classfile::{self, ClassFile};
+use crate::compiler::Classes;
 
 const MOST_FRAMES: usize = 50;
 
@@ -123,6 +124,23 @@ impl ClassIndex {
             .into_iter()
             .filter(|&it| self.classes[it].has_initializer)
             .collect()
+    }
+
+    /// The classes of the files that a test ran, with a probe for each of `lines`.
+    pub(crate) fn probed(&self, build: &Build, lines: &[Line], test: &TestRun) -> Result<Classes> {
+        let files: BTreeSet<u32> = test.covered().map(|it| lines[it as usize].file).collect();
+        let visible = build.visible(test.details.class.module);
+        let mut probed = Classes::new();
+        for class in (self.classes.iter())
+            .filter(|it| files.contains(&it.file) && visible.contains(&it.module))
+        {
+            let bytes = fs::read(build.folder.join(&class.path))?;
+            let (parsed, file) = (ClassFile::parse(&bytes)?, class.file);
+            let probe = |line| lines.partition_point(|it| *it < Line { file, line }) as u32;
+            let name = parsed.name().replace('/', ".");
+            probed.extend(classfile::instrument(parsed, 0, &probe).map(|it| (name, it.bytes)));
+        }
+        Ok(probed)
     }
 
     pub(crate) fn instrument(&self, plain: &Build, folder: &Path) -> Result<Coverage> {

@@ -108,6 +108,10 @@ impl Launcher {
         })
     }
 
+    pub(crate) fn agent(&self) -> PathBuf {
+        self.toolkit.join(toolkit::AGENT)
+    }
+
     pub(crate) fn cpu_time(&self) -> Duration {
         let meter = lock(&self.meter);
         meter.retired + meter.live.iter().map(|&id| cpu_time(id)).sum()

@@ -11,7 +11,7 @@ use graft_project::FileChange;
 
 use crate::jvm::{Cancel, Cancelled, lock};
 use crate::screen::{BATCH_SIZE, Job, Lane, Patience, Prepared, Screen, edited_file};
-use crate::verdict::Verdict;
+use crate::verdict::{Judgement, Verdict};
 
 /// Candidates being screened on all jobs. Dropping it abandons them.
 pub struct Queue<'a> {
@@ -36,7 +36,7 @@ struct Shared {
 struct State {
     submitted: BTreeMap<usize, Vec<FileChange>>,
     prepared: BTreeMap<usize, (Vec<FileChange>, Prepared)>,
-    judged: BTreeMap<usize, Result<Verdict>>,
+    judged: BTreeMap<usize, Result<Judgement>>,
     /// Plausible candidates that the caller has yet to look past.
     plausible: Vec<usize>,
     compiling: usize,
@@ -94,6 +94,11 @@ impl<'a> Queue<'a> {
     /// The verdict on the oldest pending candidate; `None` without one, or after the deadline.
     /// After a plausible verdict, later candidates wait for the next call.
     pub fn next(&mut self, deadline: Option<Instant>) -> Result<Option<Verdict>> {
+        Ok(self.next_judgement(deadline)?.map(|it| it.verdict))
+    }
+
+    /// [`Self::next`], with what the candidate did to the failing tests.
+    pub fn next_judgement(&mut self, deadline: Option<Instant>) -> Result<Option<Judgement>> {
         let shared = &self.shared;
         let mut state = lock(&shared.state);
         state.plausible.retain(|&position| position >= self.taken);
@@ -138,8 +143,11 @@ impl State {
         self.started && self.plausible.iter().all(|&plausible| position < plausible)
     }
 
-    fn record(&mut self, position: usize, verdict: Result<Verdict>) {
-        if matches!(verdict, Ok(Verdict::Plausible)) {
+    fn record(&mut self, position: usize, verdict: Result<Judgement>) {
+        if verdict
+            .as_ref()
+            .is_ok_and(|it| it.verdict == Verdict::Plausible)
+        {
             self.plausible.push(position);
         }
         self.judged.insert(position, verdict);
@@ -199,7 +207,10 @@ impl Shared {
                         cancel,
                         pause: &pause,
                     };
-                    let verdict = guarded(|| lane.judge(&job, &changes, prepared));
+                    let verdict = guarded(|| {
+                        lane.judge(&job, &changes, prepared)
+                            .map(Judgement::noting_stalls)
+                    });
                     lock(&self.state).record(position, verdict);
                 }
             }
@@ -240,7 +251,7 @@ impl Shared {
             Ok(all) => {
                 for ((position, changes), prepared) in batch.into_iter().zip(all) {
                     match prepared {
-                        Prepared::Rejected(verdict) => state.record(position, Ok(verdict)),
+                        Prepared::Rejected(verdict) => state.record(position, Ok(verdict.into())),
                         prepared => drop(state.prepared.insert(position, (changes, prepared))),
                     }
                 }

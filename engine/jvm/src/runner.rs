@@ -17,6 +17,8 @@ const LOAD: usize = 2;
 const RUN: usize = 3;
 const DESCRIBE: usize = 4;
 const ROSTER: usize = 5;
+const SWAP: usize = 6;
+const SELECT: usize = 7;
 
 const STARTED: u32 = 1;
 const FINISHED: u32 = 2;
@@ -192,7 +194,25 @@ impl Runner {
     }
 
     pub(crate) fn load(&mut self, patched: &Classes) {
-        let mut request = Message::new(LOAD);
+        self.send_classes(LOAD, patched);
+    }
+
+    /// Like `load`, but on the same class loader. False if it refuses, `None` if the JVM is lost.
+    pub(crate) fn swap(&mut self, patched: &Classes) -> Result<Option<bool>> {
+        self.send_classes(SWAP, patched);
+        match self.0.receive(GRACE, &Cancel::default())? {
+            Received::Reply(reply) => Reader(&reply).flag().map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    /// Sets the switch of merged classes, and undoes what the last run did to the JVM.
+    pub(crate) fn select(&mut self, variant: usize) {
+        self.0.send(Message::new(SELECT).number(variant));
+    }
+
+    fn send_classes(&mut self, kind: usize, patched: &Classes) {
+        let mut request = Message::new(kind);
         request.number(patched.len());
         for (name, bytes) in patched {
             request.text(name).bytes(bytes);

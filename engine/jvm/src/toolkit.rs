@@ -1,7 +1,7 @@
 //! Our Java, compiled on first use by the project's own JDK.
 
 use std::fs;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -42,6 +42,9 @@ const SOURCES: &[(&str, &str)] = sources![
     "Subclass",
     "Supervisor",
 ];
+
+/// Beside the classes. It holds only a manifest, since the agent's class is on the classpath.
+pub(crate) const AGENT: &str = "agent.jar";
 
 /// Changes with our Java, and so with what a stored baseline means.
 pub(crate) fn version() -> blake3::Hash {
@@ -91,7 +94,10 @@ fn is_whole(folder: &Path) -> bool {
             .join(name)
             .with_extension("class")
     };
-    (SOURCES.iter()).all(|(name, _)| fs::metadata(class(name)).is_ok_and(|file| file.len() > 0))
+    let files = SOURCES.iter().map(|(name, _)| class(name));
+    files
+        .chain([folder.join(AGENT)])
+        .all(|it| fs::metadata(it).is_ok_and(|file| file.len() > 0))
 }
 
 fn compile(jdk: &Jdk, folder: &Path) -> Result<()> {
@@ -108,6 +114,13 @@ fn compile(jdk: &Jdk, folder: &Path) -> Result<()> {
         fs::write(folder.join(name), text)?;
         javac.arg(name);
     }
+    let mut agent = zip::ZipWriter::new(fs::File::create(folder.join(AGENT))?);
+    agent.start_file(
+        "META-INF/MANIFEST.MF",
+        zip::write::SimpleFileOptions::default(),
+    )?;
+    agent.write_all(b"Premain-Class: graftworker.Agent\nCan-Redefine-Classes: true\n")?;
+    agent.finish()?;
     run_tool(&mut javac)
 }
 

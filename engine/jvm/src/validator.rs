@@ -1,5 +1,6 @@
 //! The crate's front door.
 
+use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -11,9 +12,9 @@ use crate::baseline::Baseline;
 use crate::build::Build;
 use crate::compiler::Compilers;
 use crate::confirm::{self, Purpose};
-use crate::jvm::{Cancel, Launcher};
+use crate::jvm::{Cancel, Launcher, lock};
 use crate::queue::Queue;
-use crate::screen::{Lane, Patience, Screen};
+use crate::screen::{Job, Lane, Patience, Screen, Trace};
 use crate::subject::Subject;
 use crate::verdict::Verdict;
 use crate::{cache, survey};
@@ -128,6 +129,26 @@ impl Validator {
     /// Screens candidates under timeouts tight enough for a search.
     pub fn queue(&self) -> Queue<'_> {
         Queue::new(self.screen.clone(), Patience::Tight, &self.idle_lanes)
+    }
+
+    /// Like `queue`, but it goes on with a candidate that mends only some failing tests, to find
+    /// out whether it is a part of a repair.
+    pub fn inquiring_queue(&self) -> Queue<'_> {
+        Queue::new(self.screen.clone(), Patience::Inquiring, &self.idle_lanes)
+    }
+
+    /// Runs a sample of the passing tests that reach `lines` of the unpatched file, with the patch.
+    pub fn trace(&self, change: &FileChange, lines: RangeInclusive<u32>) -> Result<Vec<Trace>> {
+        let job = Job {
+            screen: &self.screen,
+            patience: Patience::Tight,
+            cancel: &Cancel::default(),
+            pause: &|| {},
+        };
+        let mut lane = lock(&self.idle_lanes).pop().unwrap_or_default();
+        let traces = lane.trace(&job, change, lines);
+        lock(&self.idle_lanes).push(lane);
+        traces
     }
 
     /// Like `queue`, but a test may take half the test limit longer before it times out.

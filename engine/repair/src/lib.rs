@@ -1,5 +1,7 @@
 //! The repair loop and its techniques.
 
+mod appraisal;
+mod clues;
 mod program;
 mod progress;
 mod proposal;
@@ -11,6 +13,7 @@ mod subject;
 mod techniques;
 mod validate;
 
+pub use clues::Clues;
 pub use program::{Place, Program};
 pub use progress::{Event, Progress};
 pub use proposal::{Donor, Proposal};

@@ -5,8 +5,11 @@ use std::path::PathBuf;
 
 use graft_project::FileChange;
 use graft_search::{Hit, Origin};
-use graft_syntax::{Edit, Node, apply_edits, unified_diff};
+use graft_syntax::{Edit, Node, SourceFile, apply_edits, unified_diff};
 use serde::Serialize;
+
+/// How much less often two edits are needed than one.
+const TWO_FAULTS: f64 = 0.15;
 
 /// One edit, and how it came about.
 #[derive(Debug, Clone)]
@@ -17,6 +20,12 @@ pub struct Proposal<'a> {
     pub edit: Edit,
     pub operator: &'static str,
     pub donor: Option<Donor>,
+    /// Edits of other files, each with a node of its file.
+    pub also: Vec<(Node<'a>, Edit)>,
+    /// How likely it is the fix if the target is the place, where the technique says.
+    pub likelihood: f64,
+    /// How likely the target is the place, against the likeliest.
+    pub suspicion: f64,
 }
 
 /// The code that a patch was adapted from.
@@ -69,36 +78,107 @@ impl fmt::Display for Donor {
     }
 }
 
-impl Proposal<'_> {
+impl<'a> Proposal<'a> {
+    pub(crate) fn new(
+        target: Node<'a>,
+        edit: Edit,
+        operator: &'static str,
+        donor: Option<Donor>,
+    ) -> Self {
+        Self {
+            target,
+            edit,
+            operator,
+            donor,
+            also: Vec::new(),
+            likelihood: 1.0,
+            suspicion: 1.0,
+        }
+    }
+
+    pub(crate) fn merit(&self) -> f64 {
+        self.likelihood * self.suspicion
+    }
+
+    /// One for each file, the target's first.
+    pub fn edits(&self) -> impl Iterator<Item = (Node<'a>, &Edit)> {
+        let others = self.also.iter().map(|(place, edit)| (*place, edit));
+        std::iter::once((self.target, &self.edit)).chain(others)
+    }
+
+    /// Both together, unless they touch the same code.
+    pub(crate) fn with(&self, other: &Self) -> Option<Self> {
+        let mut edits: Vec<(Node<'a>, Edit)> = Vec::new();
+        for (place, edit) in self.edits().chain(other.edits()) {
+            match edits
+                .iter_mut()
+                .find(|it| std::ptr::eq(it.0.file(), place.file()))
+            {
+                Some((_, known)) => *known = known.merged(edit, place.file())?,
+                None => edits.push((place, edit.clone())),
+            }
+        }
+        Some(Self {
+            edit: edits.remove(0).1,
+            also: edits,
+            likelihood: TWO_FAULTS * (self.likelihood * other.likelihood).sqrt(),
+            suspicion: (self.suspicion * other.suspicion).sqrt(),
+            donor: self.donor.clone().or_else(|| other.donor.clone()),
+            ..*self
+        })
+    }
+
+    /// Cut down to the tokens that it changes.
+    pub(crate) fn minimized(self) -> Self {
+        let also = self
+            .also
+            .into_iter()
+            .map(|(place, edit)| (place, edit.minimized(place.file())));
+        Self {
+            edit: self.edit.minimized(self.target.file()),
+            also: also.collect(),
+            ..self
+        }
+    }
+
     /// The target's file once edited.
     pub fn text(&self) -> String {
         apply_edits(self.target.file().text(), std::slice::from_ref(&self.edit))
     }
 
+    /// Each file that it edits, with its new text.
+    pub fn texts(&self) -> Vec<(&'a SourceFile, String)> {
+        let edited = |(place, edit): (Node<'a>, &Edit)| {
+            (
+                place.file(),
+                apply_edits(place.file().text(), std::slice::from_ref(edit)),
+            )
+        };
+        self.edits().map(edited).collect()
+    }
+
     pub fn changes(&self) -> Vec<FileChange> {
-        vec![FileChange {
-            path: self.target.file().path().to_owned(),
-            content: Some(self.bytes()),
-        }]
+        let change = |(file, text): (&SourceFile, String)| FileChange {
+            path: file.path().to_owned(),
+            content: Some(file.encoding().encode(&text)),
+        };
+        self.texts().into_iter().map(change).collect()
     }
 
     pub fn diff(&self) -> Vec<u8> {
-        let file = self.target.file();
-        unified_diff(
-            file.path(),
-            &file.encoding().encode(file.text()),
-            &self.bytes(),
-        )
+        let diff = |(file, text): (&SourceFile, String)| {
+            let [old, new] = [file.text(), &text].map(|it| file.encoding().encode(it));
+            unified_diff(file.path(), &old, &new)
+        };
+        self.texts().into_iter().flat_map(diff).collect()
     }
 
     /// [`Self::diff`], decoded.
     pub fn diff_text(&self) -> String {
-        let file = self.target.file();
-        let diff = unified_diff(file.path(), file.text().as_bytes(), self.text().as_bytes());
-        String::from_utf8_lossy(&diff).into_owned()
-    }
-
-    fn bytes(&self) -> Vec<u8> {
-        self.target.file().encoding().encode(&self.text())
+        let diff = |(file, text): (&SourceFile, String)| {
+            unified_diff(file.path(), file.text().as_bytes(), text.as_bytes())
+        };
+        String::from_utf8_lossy(&self.texts().into_iter().flat_map(diff).collect::<Vec<_>>())
+            .into_owned()
     }
 }

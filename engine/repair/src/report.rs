@@ -6,6 +6,7 @@ use graft_jvm::Verdict;
 use graft_project::FileChange;
 use serde::Serialize;
 
+use crate::appraisal::Appraisal;
 use crate::proposal::{Donor, Proposal};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -67,6 +68,10 @@ pub struct Patch {
     /// The first line that it changes.
     pub line: u32,
     pub donor: Option<Donor>,
+    /// How it compares with other patches of the run, where the technique ranks them.
+    pub score: Option<f64>,
+    /// Why it may be wrong although it passes.
+    pub doubt: Option<&'static str>,
     /// `diff` in `encoding`.
     #[serde(skip)]
     pub diff_bytes: Vec<u8>,
@@ -75,7 +80,11 @@ pub struct Patch {
 }
 
 impl Patch {
-    pub(crate) fn new(proposal: Proposal<'_>, technique: &'static str) -> Self {
+    pub(crate) fn new(
+        proposal: Proposal<'_>,
+        technique: &'static str,
+        appraisal: Option<Appraisal>,
+    ) -> Self {
         let (file, edit) = (proposal.target.file(), &proposal.edit);
         let kept = std::iter::zip(file.text()[edit.span.start..].bytes(), edit.text.bytes());
         let first_change = edit.span.start + kept.take_while(|(old, new)| old == new).count();
@@ -89,6 +98,8 @@ impl Patch {
             diff_bytes: proposal.diff(),
             changes: proposal.changes(),
             donor: proposal.donor,
+            score: appraisal.as_ref().map(|it| it.score),
+            doubt: appraisal.and_then(|it| it.doubt),
         }
     }
 }

@@ -4,17 +4,28 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use graft_jvm::Verdict;
+use graft_jvm::{Classpath, Verdict};
 use graft_search::{Corpus, LeakFilter, LeakGuard};
+use graft_syntax::Node;
+use rustc_hash::FxHashSet;
 
+use crate::appraisal::{RIVAL, appraise};
+use crate::clues::Clues;
 use crate::progress::{Event, Progress};
+use crate::proposal::Proposal;
 use crate::report::{Outcome, Patch, Report, Tally};
 use crate::subject::Subject;
-use crate::techniques::{Scene, Technique};
+use crate::techniques::{Proposals, Scene, Technique};
 
 /// How far the technique runs ahead of the verdicts, so that no JVM waits and neighbours can be
-/// compiled together. Verdicts are taken in order, so it has no bearing on the result.
-const LOOKAHEAD: usize = 192;
+/// compiled together. Verdicts are taken in order, so timing has no bearing on the result.
+const LOOKAHEAD: usize = 320;
+/// It starts smaller, while each verdict still teaches much.
+const FIRST_LOOKAHEAD: usize = 48;
+/// How long a technique that ranks its patches goes on after the first that passes.
+const GRACE_VERDICTS: usize = 400;
+const GRACE_PATCHES: usize = 4;
+const GRACE_TIME: Duration = Duration::from_secs(6);
 
 #[derive(Debug, Clone)]
 pub struct Settings {
@@ -35,7 +46,7 @@ pub fn repair(
     settings: &Settings,
     progress: Progress<'_>,
 ) -> Result<Report> {
-    let mut clock = Clock::start(settings.budget);
+    let clock = Clock::start(settings.budget);
     let suspects = subject.suspects();
     let guard = LeakGuard::new(settings.leak_filter, subject.program.files(), corpus)?;
     if let versions @ [_, ..] = guard.versions().as_slice() {
@@ -44,75 +55,192 @@ pub fn repair(
             versions.join(", ")
         )));
     }
+    let libraries = Classpath::of(subject.workspace.project(), subject.workspace.root());
+    let clues = subject.clues(&libraries);
     let scene = Scene {
         corpus,
         guard: &guard,
         note: &|note| progress(Event::Note(note.to_owned())),
         program: &subject.program,
         suspects: &suspects,
+        clues: &clues,
     };
-    let limit = settings.max_patches.unwrap_or(usize::MAX);
-    let mut proposals = (settings.technique.propose)(scene).take(limit).fuse();
-    let mut queue = subject.validator.queue();
-    let mut waiting = VecDeque::new();
-    let (mut tested, mut rejected) = (0, Tally::default());
-    let (mut patches, mut targets) = (Vec::new(), Vec::new());
-
-    let stopped = loop {
-        while waiting.len() < LOOKAHEAD
-            && !clock.is_over()
-            && let Some(proposal) = proposals.next().transpose()?
-        {
-            queue.submit(proposal.changes());
-            waiting.push_back(proposal);
-        }
-        if clock.is_over() {
-            break Outcome::Timeout;
-        }
-        let Some(mut proposal) = waiting.pop_front() else {
-            break Outcome::None;
-        };
-        let Some(mut verdict) = queue.next(clock.deadline())? else {
-            break Outcome::Timeout;
-        };
-        tested += 1;
-        if !targets.contains(&proposal.target) {
-            targets.push(proposal.target);
-        }
-        progress(Event::Searching {
-            statement: proposal.target,
-            tested,
-            elapsed: clock.searched(),
-            budget: settings.budget,
-        });
-        if matches!(verdict, Verdict::Plausible) {
-            progress(Event::Confirming);
-            proposal.edit = proposal.edit.minimized(proposal.target.file());
-            let began = Instant::now();
-            verdict = subject.validator.confirm(&proposal.changes())?;
-            if matches!(verdict, Verdict::Plausible) {
-                clock.excused += began.elapsed();
-                patches.push(Patch::new(proposal, settings.technique.name));
-            }
-        }
-        rejected.count(&verdict);
-        if patches.len() >= settings.top {
-            break Outcome::Plausible;
-        }
+    let mut search = Search {
+        subject,
+        settings,
+        progress,
+        clues: &clues,
+        clock,
+        proposals: (settings.technique.propose)(scene),
+        waiting: VecDeque::new(),
+        targets: FxHashSet::default(),
+        tested: 0,
+        rejected: Tally::default(),
+        patches: Vec::new(),
     };
+    let mut outcome = Outcome::Plausible;
+    while outcome == Outcome::Plausible && search.patches.len() < settings.top {
+        let passing;
+        (passing, outcome) = search.screen()?;
+        search.confirm(passing)?;
+    }
     Ok(Report {
-        outcome: if patches.is_empty() {
-            stopped
+        outcome: if search.patches.is_empty() {
+            outcome
         } else {
             Outcome::Plausible
         },
-        seconds: subject.seconds + clock.start.elapsed().as_secs_f64(),
-        search_seconds: clock.searched().as_secs_f64(),
-        tested,
-        statements: targets.len(),
-        rejected,
-        patches,
+        seconds: subject.seconds + search.clock.start.elapsed().as_secs_f64(),
+        search_seconds: search.clock.searched().as_secs_f64(),
+        tested: search.tested,
+        statements: search.targets.len(),
+        rejected: search.rejected,
+        patches: search.patches,
     })
+}
+
+struct Search<'a> {
+    subject: &'a Subject,
+    settings: &'a Settings,
+    progress: Progress<'a>,
+    clues: &'a Clues<'a>,
+    clock: Clock,
+    proposals: Proposals<'a>,
+    /// Proposed, and without a verdict yet.
+    waiting: VecDeque<Proposal<'a>>,
+    targets: FxHashSet<Node<'a>>,
+    tested: usize,
+    rejected: Tally,
+    patches: Vec<Patch>,
+}
+
+impl<'a> Search<'a> {
+    /// Goes on until enough proposals pass in warm JVMs, which is [`Outcome::Plausible`].
+    fn screen(&mut self) -> Result<(Vec<Proposal<'a>>, Outcome)> {
+        let (validator, settings) = (&self.subject.validator, self.settings);
+        let mut queue = if settings.technique.ranks {
+            validator.inquiring_queue()
+        } else {
+            validator.queue()
+        };
+        self.waiting
+            .iter()
+            .for_each(|it| queue.submit(it.changes()));
+        let (wanted, limit) = (
+            settings.top - self.patches.len(),
+            settings.max_patches.unwrap_or(usize::MAX),
+        );
+        let mut passing: Vec<Proposal<'a>> = Vec::new();
+        let mut grace = None;
+        let outcome = loop {
+            while self.waiting.len()
+                < LOOKAHEAD
+                    .min(FIRST_LOOKAHEAD + self.tested / 2)
+                    .min(limit - self.tested)
+                && !self.clock.is_over()
+                && let Some(proposal) = self.proposals.next().transpose()?
+            {
+                queue.submit(proposal.changes());
+                self.waiting.push_back(proposal);
+            }
+            if let Some(last) = passing.get(wanted - 1) {
+                // A run that is bounded by a count must not depend on the clock.
+                let until = settings
+                    .max_patches
+                    .is_none()
+                    .then(|| Instant::now() + GRACE_TIME);
+                let (tested, _) = *grace.get_or_insert((self.tested, until));
+                let has_rival = self
+                    .waiting
+                    .iter()
+                    .any(|it| it.merit() > RIVAL * last.merit());
+                if !settings.technique.ranks
+                    || !has_rival
+                    || passing.len() >= wanted + GRACE_PATCHES
+                    || self.tested >= tested + GRACE_VERDICTS
+                {
+                    break Outcome::Plausible;
+                }
+            }
+            let deadline = self
+                .clock
+                .deadline()
+                .into_iter()
+                .chain(grace.and_then(|it| it.1))
+                .min();
+            let is_late = deadline.is_some_and(|it| it <= Instant::now());
+            let judgement = if is_late {
+                None
+            } else {
+                queue.next_judgement(deadline)?
+            };
+            let Some((judgement, proposal)) =
+                judgement.and_then(|it| Some((it, self.waiting.pop_front()?)))
+            else {
+                break match () {
+                    () if self.clock.is_over() => Outcome::Timeout,
+                    () if self.waiting.is_empty() => Outcome::None,
+                    () => Outcome::Plausible,
+                };
+            };
+            self.count(&proposal, &judgement.verdict);
+            if settings.technique.ranks {
+                self.clues.effects.borrow_mut().push(judgement.effect);
+            }
+            if judgement.verdict == Verdict::Plausible {
+                passing.insert(
+                    passing.partition_point(|it| it.merit() >= proposal.merit()),
+                    proposal,
+                );
+            }
+        };
+        Ok((passing, outcome))
+    }
+
+    fn count(&mut self, proposal: &Proposal<'a>, verdict: &Verdict) {
+        self.tested += 1;
+        self.targets.insert(proposal.target);
+        self.rejected.count(verdict);
+        (self.progress)(Event::Searching {
+            statement: proposal.target,
+            tested: self.tested,
+            elapsed: self.clock.searched(),
+            budget: self.settings.budget,
+        });
+    }
+
+    /// The best first, until there are enough patches.
+    fn confirm(&mut self, passing: Vec<Proposal<'a>>) -> Result<()> {
+        let (validator, technique) = (&self.subject.validator, self.settings.technique);
+        let mut ranked = Vec::new();
+        for proposal in passing {
+            let proposal = proposal.minimized();
+            let appraisal = technique
+                .ranks
+                .then(|| appraise(&proposal, validator))
+                .transpose()?;
+            ranked.push((appraisal, proposal));
+        }
+        ranked.sort_by(|a, b| {
+            let [a, b] = [a, b].map(|it| it.0.as_ref().map_or(0.0, |it| it.score));
+            b.total_cmp(&a)
+        });
+        for (appraisal, proposal) in ranked {
+            if self.patches.len() >= self.settings.top {
+                break;
+            }
+            (self.progress)(Event::Confirming);
+            let began = Instant::now();
+            let verdict = validator.confirm(&proposal.changes())?;
+            if verdict == Verdict::Plausible {
+                self.clock.excused += began.elapsed();
+                self.patches
+                    .push(Patch::new(proposal, technique.name, appraisal));
+            }
+            self.rejected.count(&verdict);
+        }
+        Ok(())
+    }
 }
 
 struct Clock {

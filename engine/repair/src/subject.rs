@@ -6,11 +6,12 @@ use std::time::Instant;
 
 use anyhow::Result;
 use graft_jvm::{Options, Validator};
-use graft_localize::{Ranking, rank_by_tests};
+use graft_localize::{Ranking, Suspect, rank_by_tests, weigh_suspects};
 use graft_project::{Problem, Workspace};
-use graft_syntax::Node;
+use graft_syntax::{Libraries, Node};
 use rustc_hash::FxHashSet;
 
+use crate::clues::{Clues, missing_exception};
 use crate::program::{Place, Program};
 use crate::progress::{Event, Progress};
 
@@ -124,6 +125,35 @@ impl Subject {
                 ranked.retain(|&statement| methods.iter().any(|method| method.contains(statement)));
                 ranked
             }
+        }
+    }
+
+    /// The weighed suspects, within the focus, and what else the failures tell.
+    pub fn clues<'a>(&'a self, libraries: &'a dyn Libraries) -> Clues<'a> {
+        let baseline = self.validator.baseline();
+        let mut suspects = weigh_suspects(&self.ranking, baseline, |path| self.program.file(path));
+        let known = self.suspects();
+        match self.focus {
+            Focus::Anywhere => {}
+            Focus::Methods(_) => suspects.retain(|it| known.contains(&it.node)),
+            Focus::Statements(_) => {
+                let thrown = |node| suspects.iter().find(|it| it.node == node)?.thrown.clone();
+                suspects = known
+                    .iter()
+                    .map(|&node| Suspect {
+                        thrown: thrown(node),
+                        ..Suspect::certain(node)
+                    })
+                    .collect();
+            }
+        }
+        Clues {
+            suspects,
+            missing_exception: baseline
+                .failing()
+                .take(5)
+                .find_map(|test| missing_exception(test, &self.workspace)),
+            ..Clues::at(&[], libraries)
         }
     }
 

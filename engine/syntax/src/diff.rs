@@ -101,3 +101,33 @@ pub fn changed_tokens<'a>(old: &'a SourceFile, new: &SourceFile) -> Vec<Node<'a>
     }
     changed
 }
+
+/// The runs of tokens that `new` has and `old` lacks.
+pub fn added_tokens<'a>(old: &SourceFile, new: &'a SourceFile) -> Vec<Vec<Node<'a>>> {
+    let tokens: Vec<Node<'a>> = new.root().tokens().collect();
+    let [before, after] =
+        [old, new].map(|it| it.root().tokens().map(Node::text).collect::<Vec<_>>());
+    let operations = capture_diff_slices(Algorithm::Myers, &before, &after);
+    let added = operations
+        .iter()
+        .filter(|it| matches!(it.tag(), DiffTag::Insert | DiffTag::Replace));
+    added.map(|it| tokens[it.new_range()].to_vec()).collect()
+}
+
+/// Each line of `old` that stays, apart from its indentation, with its new number; and each that
+/// is deleted, with `None`. Lines that are rewritten are left out.
+pub fn line_fates(old: &str, new: &str) -> Vec<(u32, Option<u32>)> {
+    let [old, new] = [old, new].map(|text| text.lines().map(str::trim).collect::<Vec<_>>());
+    let mut fates = Vec::new();
+    for operation in capture_diff_slices(Algorithm::Myers, &old, &new) {
+        let (tag, before, after) = operation.as_tag_tuple();
+        let fate = |line: usize| {
+            (
+                line as u32 + 1,
+                (tag == DiffTag::Equal).then(|| (line - before.start + after.start) as u32 + 1),
+            )
+        };
+        fates.extend(before.clone().filter(|_| tag != DiffTag::Replace).map(fate));
+    }
+    fates
+}

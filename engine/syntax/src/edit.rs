@@ -136,7 +136,7 @@ fn starts_line(node: Node<'_>) -> bool {
 }
 
 /// What goes between a statement and a new neighbour.
-fn separator(statement: Node<'_>) -> String {
+pub(crate) fn separator(statement: Node<'_>) -> String {
     if starts_line(statement) {
         format!(
             "{}{}",
@@ -149,7 +149,7 @@ fn separator(statement: Node<'_>) -> String {
 }
 
 /// Where a statement ends, counting a `//` comment behind it.
-fn end_with_comment(statement: Node<'_>) -> usize {
+pub(crate) fn end_with_comment(statement: Node<'_>) -> usize {
     let end = statement.span().end;
     let rest = statement.file().text()[end..]
         .split(['\r', '\n'])
@@ -193,7 +193,7 @@ fn braced(body: Node<'_>, statements: &[Node<'_>]) -> String {
     block + style.line_end + outer + "}"
 }
 
-fn is_followed_by_else(statement: Node<'_>) -> bool {
+pub(crate) fn is_followed_by_else(statement: Node<'_>) -> bool {
     let file = statement.file();
     let next = statement.ids().end;
     next < file.root().ids().end && file.node(next).text() == "else"

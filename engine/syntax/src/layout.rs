@@ -81,8 +81,8 @@ pub struct Precedence(u8);
 
 impl Precedence {
     pub const LOOSEST: Self = Self(0);
-    const TERNARY: Self = Self(1);
-    const UNARY: Self = Self(12);
+    pub const TERNARY: Self = Self(1);
+    pub const UNARY: Self = Self(12);
     pub const PRIMARY: Self = Self(13);
 
     pub fn of_operator(operator: &str) -> Self {
@@ -100,7 +100,7 @@ impl Precedence {
         })
     }
 
-    fn tighter(self) -> Self {
+    pub fn tighter(self) -> Self {
         Self(self.0 + 1)
     }
 }

@@ -1,5 +1,6 @@
-//! Java trees, names in scope, edits and diffs. Nothing here does I/O.
+//! Java trees, names and types in scope, edits and diffs. Nothing here does I/O.
 
+mod compose;
 mod diff;
 mod edit;
 mod encoding;
@@ -15,8 +16,9 @@ mod node;
 mod parse;
 mod scope;
 mod statement;
+mod types;
 
-pub use diff::{changed_tokens, unified_diff};
+pub use diff::{added_tokens, changed_tokens, line_fates, unified_diff};
 pub use edit::{Edit, apply_edits};
 pub use encoding::Encoding;
 pub use file::{MAX_DEPTH, MAX_SOURCE_BYTES, SourceFile};
@@ -26,3 +28,4 @@ pub use members::{Classes, NameCheck};
 pub use names::{Name, Role};
 pub use node::Node;
 pub use scope::Variable;
+pub use types::{Access, Header, Libraries, Member, Members, NoLibraries, Primitive, Type, Types};

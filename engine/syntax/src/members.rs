@@ -152,7 +152,7 @@ fn is_plain(class: Node<'_>) -> bool {
     class.children().any(keyword) && annotations.all(harmless)
 }
 
-fn supertypes(class: Node<'_>) -> Vec<Node<'_>> {
+pub(crate) fn supertypes(class: Node<'_>) -> Vec<Node<'_>> {
     let clauses = class.parts().filter(|part| part.kind() == Kind::Supertypes);
     let listed = clauses.flat_map(|clause| {
         clause

@@ -198,6 +198,12 @@ impl PartialEq for Node<'_> {
 
 impl Eq for Node<'_> {}
 
+impl std::hash::Hash for Node<'_> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (std::ptr::from_ref(self.file), self.id).hash(state);
+    }
+}
+
 impl fmt::Debug for Node<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?} `{}`", self.kind(), self.text())

@@ -130,6 +130,15 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// The parameters and local variables that can be named here, the last declared first.
+    pub fn locals(self) -> Vec<Variable<'a>> {
+        let names = self.file().scopes().by_name.keys();
+        let mut locals: Vec<_> = names.filter_map(|name| self.lookup(name)).collect();
+        locals.retain(|it| !it.is_field);
+        locals.sort_by_key(|it| std::cmp::Reverse(it.name.id()));
+        locals
+    }
+
     /// Innermost first.
     fn visible(self, name: &str) -> impl Iterator<Item = Variable<'a>> + use<'a> {
         let declarations = self.file().scopes().by_name.get(name);

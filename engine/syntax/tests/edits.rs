@@ -205,3 +205,43 @@ fn a_minimized_edit_keeps_the_users_comments_and_layout() {
     );
     assert_eq!(nested, "if (a) {\n  while (b) {\n    f();\n  }\n}");
 }
+
+#[test]
+fn new_statements_take_the_files_layout() {
+    let text = "class A {\r\n\tvoid f() {\r\n\t\ta(); // why\r\n\t\tif (x)\r\n\t\t\tb();\r\n\t\telse c();\r\n\t}\r\n}";
+    let file = SourceFile::parse(text);
+    let [a, b] = [3, 5].map(|line| file.statement_at(line).unwrap());
+    let edited = |edit: Edit| {
+        apply_edits(text, &[edit])
+            .replace("\r\n", "|")
+            .replace('\t', ">")
+    };
+    assert!(
+        edited(Edit::before(a, "if (y) {\n\treturn;\n}"))
+            .contains("{|>>if (y) {|>>>return;|>>}|>>a(); // why|")
+    );
+    assert!(edited(Edit::after(a, "d();")).contains("a(); // why|>>d();|"));
+    assert!(edited(Edit::around(a, a, "if (y)", "")).contains("|>>if (y) {|>>>a(); // why|>>}|"));
+    assert!(
+        edited(Edit::around(b, b, "if (y)", ""))
+            .contains("if (x) {|>>>if (y) {|>>>>b();|>>>}|>>}|>>else")
+    );
+}
+
+#[test]
+fn edits_join_unless_they_clash() {
+    let file = SourceFile::parse("int one = 1, two = 2, three = 3;");
+    let [one, two, three] =
+        [(10, "4"), (19, "5"), (30, "6")].map(|(at, text)| Edit::new(at..at + 1, text));
+    let outer = Edit::joined(&file, vec![three, one.clone()]).unwrap();
+    assert_eq!(
+        apply_edits(file.text(), std::slice::from_ref(&outer)),
+        "int one = 4, two = 2, three = 6;"
+    );
+    let all = outer.merged(&two, &file).unwrap();
+    assert_eq!(
+        apply_edits(file.text(), &[all]),
+        "int one = 4, two = 5, three = 6;"
+    );
+    assert_eq!(outer.merged(&Edit::new(one.span, "7"), &file), None);
+}

@@ -35,7 +35,7 @@ pub(crate) struct Args {
 }
 
 #[derive(clap::Args)]
-pub(super) struct Workers {
+pub(crate) struct Workers {
     /// How many tasks run at once [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = args::jobs)]
     jobs: Option<usize>,
@@ -60,7 +60,11 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
 }
 
 impl Workers {
-    pub(super) fn host(&self, access: &Access) -> Result<Host> {
+    pub(crate) fn jobs(&self) -> usize {
+        self.jobs.unwrap_or_else(args::cores)
+    }
+
+    pub(crate) fn host(&self, access: &Access) -> Result<Host> {
         Host::new(
             self.disk_limit,
             access.token_file.clone(),
@@ -85,7 +89,7 @@ impl Workers {
             .block_on(async {
                 let client = Arc::new(Client::new(url, credentials, patience).map_err(problem)?);
                 let mut slots = JoinSet::new();
-                for slot in 1..=self.jobs.unwrap_or_else(args::cores) {
+                for slot in 1..=self.jobs() {
                     let (client, work, name) = (
                         Arc::clone(&client),
                         Slot(host.clone()),

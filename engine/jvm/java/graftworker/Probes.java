@@ -10,6 +10,9 @@ public final class Probes {
   /** Final, so that the JIT turns a probe into one store. */
   public static final boolean[] HITS = new boolean[Integer.getInteger("graft.probes", 0)];
 
+  /** Which candidate runs, in a class that holds many behind a switch. */
+  public static int variant;
+
   private static final BitSet PENDING = new BitSet();
   private static final List<Initializer> OPEN = new ArrayList<>();
   private static final List<Initializer> CLOSED = new ArrayList<>();

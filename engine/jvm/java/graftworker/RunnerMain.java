@@ -20,6 +20,7 @@ public final class RunnerMain {
   private static final int DESCRIBE = 4;
   private static final int ROSTER = 5;
   private static final int SWAP = 6;
+  private static final int SELECT = 7;
   private static final int MOST_LOADED_CLASSES = 60_000;
 
   private final Channel channel;
@@ -75,6 +76,10 @@ public final class RunnerMain {
       case SWAP:
         channel.send(new Reply().flag(((CandidateLoader) loader).swap(nextCandidate(request))));
         break;
+      case SELECT:
+        Probes.variant = request.number();
+        restore();
+        break;
       case RUN:
         run(request);
         break;
@@ -98,9 +103,13 @@ public final class RunnerMain {
     for (int left = request.number(); left > 0; left--) {
       patched.put(request.text(), request.bytes());
     }
+    restore();
+    return patched;
+  }
+
+  private void restore() {
     pristine.restore();
     silence();
-    return patched;
   }
 
   private void run(Request request) {

@@ -8,7 +8,7 @@ use super::{ClassFile, Member, Pool};
 const NAME_MARK: &str = "$graft$";
 const CONSTRUCTOR_END: &str = "Ljava/lang/Void;)V";
 const NUMBER_BITS: usize = 8;
-const SYNTHETIC: u16 = 0x1000;
+pub(super) const SYNTHETIC: u16 = 0x1000;
 
 /// The class with the code of copy `wanted` in the original method, and without any copy.
 /// The constant pool is the same, so the code needs no change.
@@ -42,7 +42,7 @@ pub(crate) fn select_copy(bytes: &[u8], wanted: usize) -> Result<Vec<u8>> {
 }
 
 /// A copy's number, with the name and descriptor of its original.
-fn identify(pool: &Pool, method: &Member) -> Option<(usize, String, String)> {
+pub(super) fn identify(pool: &Pool, method: &Member) -> Option<(usize, String, String)> {
     let (name, descriptor) = (pool.text(method.name), pool.text(method.descriptor));
     if name == "<init>" {
         let marked = descriptor.strip_suffix(CONSTRUCTOR_END)?;

@@ -4,6 +4,8 @@ mod api;
 mod code;
 mod copies;
 mod probes;
+mod signature;
+mod variants;
 
 use std::borrow::Cow;
 
@@ -14,6 +16,7 @@ use crate::wire::Reader;
 pub(crate) use api::Api;
 pub(crate) use copies::select_copy;
 pub(crate) use probes::instrument;
+pub(crate) use variants::merge_copies;
 
 const UTF8: u8 = 1;
 const INTEGER: u8 = 3;
@@ -22,6 +25,7 @@ const STRING: u8 = 8;
 const FIELD: u8 = 9;
 const METHOD: u8 = 10;
 const NAME_AND_TYPE: u8 = 12;
+const GETSTATIC: u8 = 0xb2;
 
 #[derive(Debug, Clone)]
 pub(crate) struct ClassFile<'a> {
@@ -128,6 +132,25 @@ impl<'a> ClassFile<'a> {
         self.methods
             .iter()
             .any(|method| self.pool.text(method.name) == "<clinit>")
+    }
+
+    /// If javac made this class for `switch`es over enums, the static fields that it reads, in order.
+    pub(crate) fn switch_map(&self) -> Option<Vec<String>> {
+        let pool = &self.pool;
+        pool.text(self.fields.first()?.name)
+            .starts_with("$SwitchMap$")
+            .then_some(())?;
+        let code = code::Code::read(pool.find(&self.methods.last()?.attributes, "Code")?).ok()?;
+        let read =
+            code.instructions().ok()?.into_iter().filter_map(
+                |(_, instruction)| match *instruction {
+                    [GETSTATIC, high, low] => {
+                        Some(pool.reference(pool.reference(u16::from_be_bytes([high, low]), 1), 0))
+                    }
+                    _ => None,
+                },
+            );
+        Some(read.map(|name| pool.text(name).into_owned()).collect())
     }
 
     /// The lines that hold code.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::code::{Code, Insertions};
-use super::{ClassFile, FIELD, INTEGER, METHOD, Pool};
+use super::{ClassFile, FIELD, GETSTATIC, INTEGER, METHOD, Pool};
 
 const PROBES: &str = "graftworker/Probes";
 const NOP: u8 = 0x00;
@@ -12,7 +12,6 @@ const SIPUSH: u8 = 0x11;
 const LDC_W: u8 = 0x13;
 const BASTORE: u8 = 0x54;
 const RETURN: u8 = 0xb1;
-const GETSTATIC: u8 = 0xb2;
 const PUTSTATIC: u8 = 0xb3;
 const INVOKEVIRTUAL: u8 = 0xb6;
 const INVOKESTATIC: u8 = 0xb8;

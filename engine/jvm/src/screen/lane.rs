@@ -5,6 +5,8 @@ use std::time::Duration;
 use anyhow::Result;
 use graft_project::FileChange;
 
+use super::hot::{Hot, Variant};
+use super::plan::Reach;
 use super::prepare::{Patch, Prepared};
 use super::sharing::Sharing;
 use super::trust::{Way, objection, result_of};
@@ -17,18 +19,22 @@ use crate::jvm::{Cancel, lock};
 use crate::runner::{self, ClassRun, Request, Runner, Status, Tests};
 use crate::sandbox::Sandbox;
 use crate::suite::{self, Suite};
-use crate::verdict::Verdict;
+use crate::verdict::{Effect, Judgement, Verdict};
 
 /// javac's output needs no verifying, and a constructor taken from a batch would not pass it.
 const NO_VERIFIER: [&str; 2] = [
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-BytecodeVerificationRemote",
 ];
+/// So many failing tests get a class loader each; the rest run with their classes.
+const LEADING_FAILING: usize = 3;
+const INQUIRED_FAILING: usize = 12;
 const SMALLEST_HEAP_MEGABYTES: u32 = 512;
 
 #[derive(Default)]
 pub(crate) struct Lane {
     warm: Vec<Warm>,
+    pub(super) hot: Hot,
     sandbox: Option<Sandbox>,
 }
 
@@ -55,34 +61,87 @@ impl Lane {
         job: &Job,
         changes: &[FileChange],
         prepared: Prepared,
-    ) -> Result<Verdict> {
+    ) -> Result<Judgement> {
         let Job { screen, cancel, .. } = job;
-        let (classes, reach) = match screen.patch(changes, prepared, cancel)? {
-            Patch::Rejected(verdict) => return Ok(verdict),
-            Patch::Classes(classes, reach) => (classes, reach),
-            Patch::Wide => {
-                return confirm::run(
-                    &screen.subject,
-                    &screen.baseline,
-                    changes,
-                    Purpose::Screen,
-                    cancel,
-                );
-            }
-        };
-        let leading = screen.leading_tests(reach.as_ref());
+        (job.pause)();
+        if let Prepared::Copied {
+            batch,
+            number,
+            reach: Some(reach),
+        } = &prepared
+            && job.patience != Patience::Generous
+            && let Some(&first) = screen
+                .failing_tests(Some(reach), job.patience == Patience::Inquiring)
+                .first()
+            && let Some(rejection) = self.reject_hot(
+                job,
+                &Variant {
+                    batch,
+                    number: *number,
+                    reach,
+                },
+                first,
+            )?
+        {
+            return Ok(rejection);
+        }
+        match screen.patch(changes, prepared, cancel)? {
+            Patch::Rejected(verdict) => Ok(verdict.into()),
+            Patch::Classes(classes, reach) => self.test(job, &classes, reach.as_ref()),
+            Patch::Wide => confirm::run(
+                &screen.subject,
+                &screen.baseline,
+                changes,
+                Purpose::Screen,
+                cancel,
+            )
+            .map(Into::into),
+        }
+    }
+
+    fn test(&mut self, job: &Job, classes: &Classes, reach: Option<&Reach>) -> Result<Judgement> {
+        let (screen, inquires) = (job.screen, job.patience == Patience::Inquiring);
+        let mut leading = screen.failing_tests(reach, inquires);
+        let inquires = inquires && leading.len() <= INQUIRED_FAILING;
+        leading.truncate(if inquires {
+            INQUIRED_FAILING
+        } else {
+            LEADING_FAILING
+        });
+        let (mut mended, mut unmended) = (Vec::new(), None);
         for &test in &leading {
-            if let Some(verdict) = self.ask(job, &classes, test)? {
-                return Ok(verdict);
+            match self.ask(job, classes, test)? {
+                None => mended.push(test),
+                Some(rejection) if mended.is_empty() => return Ok(rejection),
+                Some(rejection) if inquires && rejection.effect == Effect::Unchanged => {
+                    unmended = Some(rejection.verdict)
+                }
+                Some(Judgement { verdict, .. }) => {
+                    return Ok(Judgement {
+                        verdict,
+                        effect: Effect::Further,
+                    });
+                }
+            }
+        }
+        for test in screen.recent_rejecters(reach) {
+            leading.push(test);
+            if let Some(rejection) = self.ask(job, classes, test)? {
+                return Ok(rejection);
             }
         }
         self.reset(job)?;
-        for group in screen.remaining_tests(reach.as_ref(), &leading) {
-            if let Some(verdict) = self.sweep(job, &classes, group)? {
-                return Ok(verdict);
+        for group in screen.remaining_tests(reach, &leading) {
+            if let Some(rejection) = self.sweep(job, classes, group)? {
+                return Ok(rejection);
             }
         }
-        Ok(Verdict::Plausible)
+        Ok(
+            unmended.map_or(Verdict::Plausible.into(), |verdict| Judgement {
+                verdict,
+                effect: Effect::Mends(mended),
+            }),
+        )
     }
 
     /// Runs tests of one class on the current class loader, and asks again any that objects.
@@ -91,7 +150,7 @@ impl Lane {
         job: &Job,
         classes: &Classes,
         mut left: Vec<usize>,
-    ) -> Result<Option<Verdict>> {
+    ) -> Result<Option<Judgement>> {
         let tests = &job.screen.baseline.tests;
         while let Some(&first) = left.first() {
             (job.pause)();
@@ -109,8 +168,8 @@ impl Lane {
                 .copied()
                 .find(|&it| objection(&tests[it], &run).is_some());
             let Some(suspect) = suspect else { break };
-            if let Some(verdict) = self.ask(job, classes, suspect)? {
-                return Ok(Some(verdict));
+            if let Some(rejection) = self.ask(job, classes, suspect)? {
+                return Ok(Some(rejection));
             }
             let has_passed = |test: &TestRun| {
                 result_of(test, &run).is_some_and(|it| it.status == Status::Passed)
@@ -140,7 +199,9 @@ impl Lane {
                 screen.limits(&[index], measured, patience),
             )
         } else {
-            let hung = screen.siblings(index).filter(|it| it.details.never_returns);
+            let hung = screen
+                .siblings(index)
+                .filter(|it| it.details.never_returns && it.name != test.name);
             let hung = hung.map(|it| it.details.key.clone()).collect();
             (
                 Tests::AllBut(hung),
@@ -188,7 +249,7 @@ impl Lane {
     }
 
     /// Puts the files back, and has the next run start on a new class loader.
-    fn reset(&mut self, job: &Job) -> Result<&Sandbox> {
+    pub(super) fn reset(&mut self, job: &Job) -> Result<&Sandbox> {
         let workspace = &job.screen.subject.workspace;
         let mut sandbox = self
             .sandbox
@@ -196,6 +257,7 @@ impl Lane {
             .map_or_else(|| Sandbox::new(workspace), Ok)?;
         if sandbox.restore(workspace)? {
             self.warm.clear();
+            self.hot.lose();
         }
         self.warm.iter_mut().for_each(|warm| warm.loaded = false);
         Ok(self.sandbox.insert(sandbox))
@@ -212,7 +274,12 @@ impl Lane {
         self.warm.retain(|warm| warm.sharing == sharing);
         let mut warm = match self.warm.iter().position(|warm| warm.module == module) {
             Some(position) => self.warm.swap_remove(position),
-            None => self.start(job, module, sharing)?,
+            None => Warm {
+                module,
+                sharing,
+                runner: self.start(job, module, sharing, &[])?,
+                loaded: false,
+            },
         };
         if !std::mem::replace(&mut warm.loaded, true) {
             warm.runner.load(classes);
@@ -229,7 +296,13 @@ impl Lane {
         Ok((run, sharing))
     }
 
-    fn start(&mut self, job: &Job, module: usize, sharing: Sharing) -> Result<Warm> {
+    pub(super) fn start(
+        &mut self,
+        job: &Job,
+        module: usize,
+        sharing: Sharing,
+        options: &[String],
+    ) -> Result<Runner> {
         let Screen {
             subject,
             baseline,
@@ -258,6 +331,7 @@ impl Lane {
         launch
             .options
             .extend(NO_VERIFIER.into_iter().chain(tuning).map(String::from));
+        launch.options.extend_from_slice(options);
         let mut runner = Runner::start(
             &subject.launcher,
             &launch,
@@ -274,17 +348,12 @@ impl Lane {
             &private,
             &shared,
         );
-        Ok(Warm {
-            module,
-            sharing,
-            runner,
-            loaded: false,
-        })
+        Ok(runner)
     }
 }
 
 /// Where a class failed as a whole, its tests are unknown, so all of them run.
-fn selection<'a>(tests: impl Iterator<Item = &'a TestRun>) -> Tests {
+pub(super) fn selection<'a>(tests: impl Iterator<Item = &'a TestRun>) -> Tests {
     let keys: Vec<_> = tests.map(|test| test.details.key.clone()).collect();
     if keys.iter().any(String::is_empty) {
         Tests::AllBut(Vec::new())

@@ -8,7 +8,7 @@ use crate::runner::Limits;
 const SLOWDOWN: u32 = 6;
 const PASSING_SLACK: Duration = Duration::from_millis(300);
 /// A test that failed may have much work ahead of where it stopped.
-const FAILING_SLACK: Duration = Duration::from_millis(1000);
+const FAILING_SLACK: Duration = Duration::from_millis(400);
 const WAITING_SLACK: Duration = Duration::from_secs(3);
 /// How much longer a test may run while its own code moves on.
 const WHILE_STEPPING: Duration = Duration::from_secs(10);
@@ -17,6 +17,8 @@ const WHILE_STEPPING: Duration = Duration::from_secs(10);
 pub(crate) enum Patience {
     /// For a search, in which many candidates loop.
     Tight,
+    /// As tight, and it finds out which failing tests a rejected candidate mends.
+    Inquiring,
     /// For a few patches whose verdicts matter one by one.
     Generous,
 }
@@ -28,7 +30,14 @@ impl Screen {
         for &index in tests {
             let test = &self.baseline.tests[index];
             if !test.details.never_returns {
-                (cpu, wall) = (cpu.max(test.details.cpu), wall.max(test.details.wall));
+                // The baseline's time includes a cold JVM's start, which would slow every timeout.
+                let is_measured = tests.len() == 1 && !measured.is_zero();
+                cpu = if is_measured {
+                    cpu
+                } else {
+                    cpu.max(test.details.cpu)
+                };
+                wall = wall.max(test.details.wall);
             }
             if test.failure().is_some() {
                 for sibling in self.siblings(index).filter(|it| it.passed()) {
@@ -39,7 +48,7 @@ impl Screen {
             }
         }
         let extra = match patience {
-            Patience::Tight => Duration::ZERO,
+            Patience::Tight | Patience::Inquiring => Duration::ZERO,
             Patience::Generous => self.subject.test_limit / 2,
         };
         let stall = cpu * SLOWDOWN + slack;

@@ -1,22 +1,28 @@
 //! Judges candidates in warm JVMs, at the least cost that is sure of each rejection.
 
+mod hot;
 mod lane;
 mod limits;
 mod plan;
 mod prepare;
 mod sharing;
+mod trace;
 mod trust;
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
+use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::baseline::{Baseline, TestClass};
+use crate::coverage::ClassIndex;
+use crate::jvm::lock;
 use crate::subject::Subject;
 
 pub(crate) use lane::{Job, Lane};
 pub(crate) use limits::Patience;
 pub(crate) use prepare::{BATCH_SIZE, Prepared, edited_file};
+pub use trace::Trace;
 
 /// What all lanes know and learn.
 pub(crate) struct Screen {
@@ -35,6 +41,8 @@ struct Learned {
     trust: FxHashMap<usize, trust::Trust>,
     /// Failing tests, each with a place at which it failed both alone and with its class.
     sound_places: FxHashSet<(usize, u32)>,
+    repeats: FxHashMap<usize, Option<Arc<hot::Repeat>>>,
+    class_index: Option<Arc<ClassIndex>>,
     sharing: sharing::Policy,
 }
 
@@ -55,6 +63,13 @@ impl Screen {
             learned: Mutex::default(),
             subject,
         }
+    }
+
+    fn class_index(&self) -> Result<Arc<ClassIndex>> {
+        let known = lock(&self.learned).class_index.clone();
+        let index =
+            known.map_or_else(|| ClassIndex::read(&self.subject.build).map(Arc::new), Ok)?;
+        Ok(lock(&self.learned).class_index.insert(index).clone())
     }
 
     /// The tests of a test's class, itself included.

@@ -8,7 +8,6 @@ use crate::baseline::{Line, TestRun};
 use crate::bits::{Bits, SparseBits};
 use crate::jvm::lock;
 
-const LEADING_FAILING: usize = 3;
 const LEADING_REJECTERS: usize = 6;
 const REMEMBERED_REJECTERS: usize = 64;
 
@@ -21,23 +20,36 @@ pub(crate) struct Reach {
 }
 
 impl Screen {
-    /// The tests that get a class loader each: failing ones, then those that rejected lately.
-    pub(super) fn leading_tests(&self, reach: Option<&Reach>) -> Vec<usize> {
+    /// The failing tests, the likeliest to reject first. Those that cannot notice the edit would
+    /// reject it at once, so an inquiry puts them last and any other search first.
+    pub(super) fn failing_tests(&self, reach: Option<&Reach>, inquires: bool) -> Vec<usize> {
         let tests = &self.baseline.tests;
         let rejecters = lock(&self.learned).rejecters.clone();
-        let mut leading: Vec<_> = (0..tests.len())
+        let method = reach.and_then(|it| self.probes(it.file, it.method.clone()));
+        let mut failing: Vec<_> = (0..tests.len())
             .filter(|&it| tests[it].failure().is_some())
             .collect();
-        leading.sort_by_key(|it| {
-            let recency = rejecters.iter().position(|other| other == it);
-            (recency.unwrap_or(usize::MAX), tests[*it].details.cpu)
+        failing.sort_by_cached_key(|it| {
+            let (test, recency) = (&tests[*it], rejecters.iter().position(|other| other == it));
+            let is_late = may_reach(test, method.as_ref()) != inquires;
+            (
+                is_late,
+                test.details.never_returns,
+                recency.unwrap_or(usize::MAX),
+                test.details.cpu,
+            )
         });
-        leading.truncate(LEADING_FAILING);
+        failing
+    }
+
+    /// The passing tests that rejected lately, and can notice the edit.
+    pub(super) fn recent_rejecters(&self, reach: Option<&Reach>) -> Vec<usize> {
+        let tests = &self.baseline.tests;
         let method = reach.and_then(|it| self.probes(it.file, it.method.clone()));
-        let passing = (rejecters.into_iter())
-            .filter(|&it| tests[it].passed() && may_reach(&tests[it], method.as_ref()));
-        leading.extend(passing.take(LEADING_REJECTERS));
-        leading
+        let rejecters = lock(&self.learned).rejecters.clone().into_iter();
+        let passing =
+            rejecters.filter(|&it| tests[it].passed() && may_reach(&tests[it], method.as_ref()));
+        passing.take(LEADING_REJECTERS).collect()
     }
 
     /// All other tests that can notice the edit, by class.
@@ -83,7 +95,7 @@ impl Screen {
     }
 
     /// `None` if coverage cannot tell who runs these lines.
-    fn probes(&self, file: u32, lines: RangeInclusive<u32>) -> Option<SparseBits> {
+    pub(super) fn probes(&self, file: u32, lines: RangeInclusive<u32>) -> Option<SparseBits> {
         let all = &self.baseline.lines;
         let first = all.partition_point(|it| {
             *it < Line {

@@ -1,9 +1,11 @@
 //! When a test's word against a candidate counts: only as the first run on a new class loader, and
 //! only when run in a way that reproduces its baseline result on the unpatched program.
 
+use std::hash::BuildHasher;
 use std::time::Duration;
 
 use anyhow::Result;
+use rustc_hash::FxBuildHasher;
 
 use super::sharing::Sharing;
 use super::{Job, Lane, Patience};
@@ -11,14 +13,50 @@ use crate::baseline::TestRun;
 use crate::compiler::Classes;
 use crate::jvm::lock;
 use crate::runner::{ClassRun, Status, TestResult};
-use crate::verdict::Verdict;
+use crate::verdict::{Effect, Judgement, Verdict};
 
 /// How a test reproduces its baseline result.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Trust {
+    /// How it fails, if it is a failing test that can run by itself.
+    pub(super) alone: Option<Usual>,
     /// `None` if in no way, which leaves it to the confirmation.
     way: Option<Way>,
-    cpu: Duration,
+    pub(super) cpu: Duration,
+}
+
+/// How a test fails on the unpatched program.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Usual {
+    /// Of the exception, the place, and the message unless it varies.
+    hash: u64,
+    has_steady_message: bool,
+    /// The outermost line of the test's class on the stack.
+    line: u32,
+}
+
+impl Usual {
+    fn of(result: &TestResult, has_steady_message: bool) -> Usual {
+        let message = has_steady_message.then_some(&result.message);
+        let class = result.name.split('#').next();
+        let own = result
+            .stack
+            .iter()
+            .rfind(|(name, _)| Some(name.as_str()) == class);
+        Usual {
+            hash: FxBuildHasher.hash_one((&result.exception, result.place, message)),
+            has_steady_message,
+            line: own.map_or(0, |frame| frame.1),
+        }
+    }
+
+    pub(super) fn effect_of(self, result: &TestResult) -> Effect {
+        match Usual::of(result, self.has_steady_message) {
+            now if now.hash == self.hash => Effect::Unchanged,
+            now if now.line > self.line && !result.never_returned() => Effect::Further,
+            _ => Effect::Changed,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,7 +73,7 @@ impl Lane {
         job: &Job,
         classes: &Classes,
         index: usize,
-    ) -> Result<Option<Verdict>> {
+    ) -> Result<Option<Judgement>> {
         (job.pause)();
         let (learned, test) = (&job.screen.learned, &job.screen.baseline.tests[index]);
         let trust = self.trust(job, index)?;
@@ -57,6 +95,7 @@ impl Lane {
                     index,
                     Trust {
                         way: Some(Way::WithClass),
+                        alone: None,
                         ..trust
                     },
                 );
@@ -65,14 +104,19 @@ impl Lane {
                 lock(learned).sound_places.insert((index, place));
             }
         }
-        let verdict = objection(test, &run);
-        if verdict.is_some() {
-            job.screen.remember_rejecter(index);
-        }
-        Ok(verdict)
+        let Some(verdict) = objection(test, &run) else {
+            return Ok(None);
+        };
+        job.screen.remember_rejecter(index);
+        let effect = match trust.alone.zip(result_of(test, &run)) {
+            _ if test.passed() => Effect::Overshoots,
+            Some((usual, result)) => usual.effect_of(result),
+            None => Effect::Unknown,
+        };
+        Ok(Some(Judgement { verdict, effect }))
     }
 
-    fn trust(&mut self, job: &Job, index: usize) -> Result<Trust> {
+    pub(super) fn trust(&mut self, job: &Job, index: usize) -> Result<Trust> {
         let (learned, test) = (&job.screen.learned, &job.screen.baseline.tests[index]);
         loop {
             if let Some(&trust) = lock(learned).trust.get(&index) {
@@ -81,6 +125,7 @@ impl Lane {
             if test.details.never_returns {
                 return Ok(Trust {
                     way: Some(Way::Alone),
+                    alone: None,
                     cpu: Duration::ZERO,
                 });
             }
@@ -100,7 +145,7 @@ impl Lane {
         let test = &job.screen.baseline.tests[index];
         let mut cpu = Duration::ZERO;
         // It fails in the right place, but its message differs: it may hold a time or a path.
-        let mut near_miss = None;
+        let (mut near_miss, mut alone) = (None, None);
         'ways: for way in [Way::Alone, Way::WithClass, Way::InNewJvm] {
             if way == Way::InNewJvm && near_miss.is_some() {
                 break;
@@ -114,10 +159,14 @@ impl Lane {
                 };
                 cpu = result.cost.cpu + run.set_up.cpu;
                 same_message &= test.failure().is_none_or(|it| it.message == result.message);
+                alone = (way == Way::Alone && test.failure().is_some())
+                    .then(|| Usual::of(result, same_message))
+                    .or(alone);
             }
             if same_message {
                 return Ok(Trust {
                     way: Some(way),
+                    alone: alone.filter(|_| way == Way::Alone),
                     cpu,
                 });
             }
@@ -125,7 +174,11 @@ impl Lane {
         }
         // A test that fails differently each time must still pass.
         let way = near_miss.or(test.failure().map(|_| Way::InNewJvm));
-        Ok(Trust { way, cpu })
+        Ok(Trust {
+            way,
+            cpu,
+            alone: alone.filter(|_| way == Some(Way::Alone)),
+        })
     }
 }
 

@@ -5,7 +5,9 @@ mod compiling;
 mod coverage;
 mod discovery;
 mod hostile;
+mod inquiry;
 mod screening;
+mod types;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -62,12 +62,7 @@ impl Modification {
     }
 
     pub(crate) fn propose<'a>(self, target: Node<'a>, donor: &Donor) -> Proposal<'a> {
-        Proposal {
-            target,
-            edit: self.edit,
-            operator: self.operator,
-            donor: Some(donor.clone()),
-        }
+        Proposal::new(target, self.edit, self.operator, Some(donor.clone()))
     }
 
     pub(crate) fn replace(operator: &'static str, old: Node<'_>, new: Node<'_>) -> Self {

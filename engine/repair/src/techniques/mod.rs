@@ -1,5 +1,6 @@
 //! The repair techniques. Each proposes edits, lazily and best first, and validates nothing.
 
+mod graft;
 mod sharpfix;
 mod ssfix;
 
@@ -8,6 +9,7 @@ use graft_project::Problem;
 use graft_search::{Corpus, LeakGuard};
 use graft_syntax::Node;
 
+use crate::clues::Clues;
 use crate::program::Program;
 use crate::proposal::Proposal;
 
@@ -17,6 +19,7 @@ pub struct Scene<'a> {
     pub program: &'a Program,
     /// The suspicious statements, likeliest first and each once.
     pub suspects: &'a [Node<'a>],
+    pub clues: &'a Clues<'a>,
     pub corpus: &'a dyn Corpus,
     /// Decides which of the corpus's hits may be used.
     pub guard: &'a LeakGuard,
@@ -38,19 +41,28 @@ fn or_error<'a>(found: Result<impl Iterator<Item = Proposal<'a>> + 'a>) -> Propo
 #[derive(Debug, Clone, Copy)]
 pub struct Technique {
     pub name: &'static str,
+    /// It weighs its proposals and learns from their verdicts, so the first that passes need not win.
+    pub ranks: bool,
     pub propose: for<'a> fn(Scene<'a>) -> Proposals<'a>,
 }
 
 impl Technique {
     /// The default comes first.
     pub const ALL: &[Self] = &[
-        Self::new("graft", sharpfix::propose_both_spellings),
+        Self {
+            ranks: true,
+            ..Self::new("graft", graft::propose)
+        },
         Self::new("sharpfix", sharpfix::propose),
         Self::new("ssfix", ssfix::propose),
     ];
 
     const fn new(name: &'static str, propose: for<'a> fn(Scene<'a>) -> Proposals<'a>) -> Self {
-        Self { name, propose }
+        Self {
+            name,
+            ranks: false,
+            propose,
+        }
     }
 
     pub fn named(name: &str) -> Result<Self, Problem> {

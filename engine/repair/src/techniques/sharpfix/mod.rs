@@ -12,6 +12,8 @@ mod operators;
 mod simplification;
 mod translation;
 
+use std::cell::RefCell;
+
 use graft_syntax::{Classes, Node};
 
 use self::candidates::{Candidate, Finder};
@@ -26,23 +28,38 @@ use crate::reuse::sieve::{Sieve, Sifted};
 const MAX_SUSPECTS: usize = 30;
 
 pub(super) fn propose(scene: Scene<'_>) -> Proposals<'_> {
-    search(scene, Finder::new(scene, false))
-}
-
-/// Also tries the program's own donors as they are written. Renaming can erase the very difference
-/// that mends the bug: beside `item.net()`, the donor `item.gross()` becomes `item.net()`.
-pub(super) fn propose_both_spellings(scene: Scene<'_>) -> Proposals<'_> {
-    search(scene, Finder::new(scene, true))
-}
-
-fn search<'a>(scene: Scene<'a>, mut finder: Finder<'a>) -> Proposals<'a> {
-    let classes = Classes::of(scene.program.files());
+    let reuser = Reuser::new(scene, false);
     let suspects = scene.suspects.iter().take(MAX_SUSPECTS);
-    let targets = suspects.filter_map(move |&suspect| Target::new(suspect, &classes));
-    Box::new(targets.flat_map(move |mut target| {
-        let candidates = finder.candidates(target.statement, target.member);
+    Box::new(suspects.flat_map(move |&suspect| reuser.proposals(suspect)))
+}
+
+/// Makes the patches of one statement after another.
+pub(super) struct Reuser<'a> {
+    finder: RefCell<Finder<'a>>,
+    classes: Classes<'a>,
+}
+
+impl<'a> Reuser<'a> {
+    /// With `both_spellings` it also tries the program's own donors as they are written. Renaming
+    /// can erase the very difference that mends the bug: beside `item.net()`, the donor
+    /// `item.gross()` becomes `item.net()`.
+    pub(super) fn new(scene: Scene<'a>, both_spellings: bool) -> Self {
+        Self {
+            finder: Finder::new(scene, both_spellings).into(),
+            classes: Classes::of(scene.program.files()),
+        }
+    }
+
+    pub(super) fn proposals(&self, statement: Node<'a>) -> Proposals<'a> {
+        let Some(mut target) = Target::new(statement, &self.classes) else {
+            return Box::new(std::iter::empty());
+        };
+        let candidates = self
+            .finder
+            .borrow_mut()
+            .candidates(target.statement, target.member);
         or_error(candidates.map(|found| found.flat_map(move |candidate| target.reuse(&candidate))))
-    }))
+    }
 }
 
 /// One suspicious statement, with what is worked out once for all its candidates.

@@ -1,8 +1,6 @@
 //! What sharpFix proposes, without a JVM. The statement under repair is marked `//!`.
 
-mod common;
-
-use common::{Case, compact};
+use crate::common::{Case, compact};
 
 fn sharpfix(members: &str) -> Case {
     Case::new("sharpfix", members)
@@ -220,7 +218,7 @@ fn every_part_of_a_matched_pair_is_offered() {
         ),
     ];
     for (target, donor, operator, expected) in rows {
-        common::pair("sharpfix", target, donor).proposes(operator, expected);
+        crate::common::pair("sharpfix", target, donor).proposes(operator, expected);
     }
 }
 
@@ -257,20 +255,20 @@ fn simplifications_and_unknown_names_are_dropped() {
         ),
     ];
     for (target, donor, dropped) in rows {
-        let case = common::pair("sharpfix", target, donor);
+        let case = crate::common::pair("sharpfix", target, donor);
         let kept = case
             .patches
             .iter()
             .find(|(_, method)| method.contains(&compact(dropped)));
         assert_eq!(kept, None, "{target} with {donor}");
     }
-    common::pair("sharpfix", "yes = one <= two;", "yes = one < 5;")
+    crate::common::pair("sharpfix", "yes = one <= two;", "yes = one < 5;")
         .proposes("replace-operator", "one < two");
 }
 
 #[test]
 fn small_changes_come_first_and_none_comes_twice() {
-    let case = common::pair(
+    let case = crate::common::pair(
         "sharpfix",
         "sum = max(one, two) + 1;",
         "sum = max(one, sum) + two * 2; sum = max(one, sum) + two * 2;",

@@ -1,8 +1,6 @@
 //! What ssFix proposes from the program's own code, without a JVM.
 
-mod common;
-
-use common::{Case, pair};
+use crate::common::{Case, pair};
 
 #[test]
 fn a_matched_call_gives_its_arguments() {

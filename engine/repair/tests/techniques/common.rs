@@ -1,6 +1,6 @@
-use graft_repair::{Program, Scene, Technique};
+use graft_repair::{Clues, Program, Scene, Technique};
 use graft_search::{Federation, LeakGuard};
-use graft_syntax::SourceFile;
+use graft_syntax::{NoLibraries, SourceFile};
 
 /// A technique's patches for the statement marked `//!`.
 pub(crate) struct Case {
@@ -41,9 +41,11 @@ impl Case {
                 .into(),
         );
         let suspects = [program.files()[0].statement_at(line).unwrap()];
+        let clues = Clues::at(&suspects, &NoLibraries);
         let scene = Scene {
             program: &program,
             suspects: &suspects,
+            clues: &clues,
             corpus: &Federation(Vec::new()),
             guard: &LeakGuard::default(),
             note: &|note| panic!("{note}"),
