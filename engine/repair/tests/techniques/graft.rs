@@ -50,7 +50,7 @@ fn names_calls_and_types() {
         ("state = State.OPEN;", "replace-field", "State.CLOSED"),
         (
             "rate = firstIndex(item);",
-            "replace-method",
+            "replace-name",
             "lastIndex(item)",
         ),
         ("this.rate = low;", "use-setter", "setRate(low);"),

@@ -32,7 +32,9 @@ const PASSES_FAILING_TESTS: f64 = 6.0;
 const GETS_FURTHER: f64 = 2.5;
 /// Against a verdict that comes at once.
 const STALL_COST: f64 = 40.0;
-const ORPHANS: f64 = 0.12;
+const ORPHANS: f64 = 0.05;
+/// In tokens.
+const SMALL_EDIT: f64 = 12.0;
 const HAS_NO_SAY: f64 = 0.3;
 /// An edit must be this likely to be tried at its siblings too.
 const SHARED_EDIT: f64 = 5e-4;
@@ -229,7 +231,10 @@ impl<'a> Frontier<'a> {
             .donated
             .filter(|_| next.is_some())
             .map(|taken| taken + 1);
-        Ok(next.map(|it| Proposal { likelihood, ..it }))
+        Ok(next.map(|it| Proposal {
+            likelihood: likelihood * smallness(&it),
+            ..it
+        }))
     }
 
     fn best(&mut self) -> Result<Option<(usize, Proposal<'a>)>> {
@@ -368,6 +373,21 @@ impl<'a> Iterator for Frontier<'a> {
             }
         }
     }
+}
+
+/// A factor for a donor's edit, which may be of any size: fixes mostly change a few tokens.
+fn smallness(proposal: &Proposal<'_>) -> f64 {
+    let old = &proposal.target.file().text()[proposal.edit.span.clone()];
+    let mut balance = FxHashMap::<&str, i32>::default();
+    tokens(old).for_each(|it| *balance.entry(it).or_default() -= 1);
+    tokens(&proposal.edit.text).for_each(|it| *balance.entry(it).or_default() += 1);
+    let changed: i32 = balance.values().map(|it| it.abs()).sum();
+    let is_whole_method = proposal
+        .target
+        .enclosing_method()
+        .and_then(Node::body)
+        .is_some_and(|it| it.span() == proposal.edit.span);
+    (SMALL_EDIT / f64::from(changed)).min(1.0) * if is_whole_method { 0.3 } else { 1.0 }
 }
 
 /// Each local that is used once, as declared and as used. A fix seldom leaves one without a use.

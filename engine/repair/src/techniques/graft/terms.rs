@@ -238,7 +238,11 @@ fn expressions<'a>(site: &Site<'_, 'a>) -> Vec<Term<'a>> {
             donor: Some(node).filter(|it| !site.node.contains(*it)),
             ..Term::new(
                 Code::of(node),
-                leading_name(node),
+                if node.kind() == Kind::Binary {
+                    ""
+                } else {
+                    leading_name(node)
+                },
                 site.of(node),
                 Origin::Expression,
                 plainness / (1.0 + distance / 15.0),

@@ -7,7 +7,7 @@
 use graft_syntax::{Edit, Field, Kind, Member, Node, Type};
 
 use super::super::code::resemblance;
-use super::super::site::{Site, leaves, share_against};
+use super::super::site::{Site, is_written, leaves, share_against};
 use super::super::terms::{Origin, Term};
 use super::exits;
 
@@ -21,7 +21,7 @@ pub(super) fn offer(site: &Site<'_, '_>) {
     let families = [
         (0.06, "insert-statement", from_the_file(site)),
         (0.025, "insert-call", calls(site)),
-        (0.012, "insert-assignment", assignments(site)),
+        (0.018, "insert-assignment", assignments(site)),
     ];
     // Between two statements, the later one takes the insertion; so only the last looks behind it.
     let is_last = node
@@ -207,8 +207,27 @@ fn calls<'a>(site: &Site<'_, 'a>) -> Statements<'a> {
 fn assignments<'a>(site: &Site<'_, 'a>) -> Statements<'a> {
     let mut found = Vec::new();
     for target in site.terms.iter().filter(|it| it.is_assignable) {
-        let mut assign =
-            |weight: f64, text: String| found.push((weight * target.relevance(), (text, None)));
+        // A local that starts empty and is never set is likely missing its assignment.
+        let start = site
+            .node
+            .lookup(&target.name)
+            .and_then(|it| it.name.parent()?.child(Field::Value));
+        let is_set = || {
+            site.member
+                .tokens()
+                .any(|it| it.text() == target.name && is_written(it))
+        };
+        let need = if target.origin == Origin::Local
+            && start.is_some_and(|it| it.kind().is_literal())
+            && !is_set()
+        {
+            12.0
+        } else {
+            1.0
+        };
+        let mut assign = |weight: f64, text: String| {
+            found.push((weight * need * target.relevance(), (text, None)))
+        };
         let name = &target.code.text;
         let values = site
             .terms

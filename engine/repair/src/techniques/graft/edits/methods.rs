@@ -74,7 +74,7 @@ fn rename<'a>(site: &Site<'_, 'a>, call: Node<'a>, chance: f64) {
             * if is_recursion { 0.5 } else { 1.0 }
     };
     for (chance, method) in share_against(1.5, chance, fitting.map(|it| (weigh(&it), it))) {
-        site.respell("replace-method", chance, name, &method.name);
+        site.respell("replace-name", chance, name, &method.name);
     }
 }
 
