@@ -67,16 +67,12 @@ fn a_twin_that_the_failing_test_has_not_reached_is_mended_too() {
 #[test]
 fn a_field_is_a_place() {
     let it = numbers(
-        "private static final boolean ROUNDS_UP = false;\nstatic int half(int n) {\nreturn (n + (ROUNDS_UP ? 1 : 0)) / 2;\n}\nstatic boolean roundsUp() {\nreturn ROUNDS_UP;\n}",
+        "static boolean roundsUp = false;\nstatic int half(int n) {\nreturn (n + (roundsUp ? 1 : 0)) / 2;\n}",
         &[
-            "assertEquals(2, Numbers.half(3));",
-            "assertTrue(Numbers.roundsUp());",
+            "boolean before = Numbers.roundsUp; assertEquals(2, Numbers.half(3)); assertTrue(before);",
         ],
     );
-    assert_eq!(
-        mended(&it)[1..],
-        ["+private static final boolean ROUNDS_UP = true;"]
-    );
+    assert_eq!(mended(&it)[1..], ["+static boolean roundsUp = true;"]);
 }
 
 #[test]

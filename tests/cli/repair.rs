@@ -26,7 +26,7 @@ fn prints_the_diff_and_leaves_the_project_alone() {
     let before = snapshot(&project);
     let run = graft(&project, "repair")
         .exits(0)
-        .says("Adapted from src/Numbers.java:14");
+        .says("Adapted from src/Numbers.java:15");
     assert_eq!(run.text(), DIFF);
     assert_eq!(snapshot(&project), before);
 }

@@ -34,9 +34,9 @@ impl Edit {
         )
     }
 
-    /// Makes the statements from `first` to `last` the body of `header`, and adds `tail` behind it.
-    pub fn around(first: Node<'_>, last: Node<'_>, header: &str, tail: &str) -> Self {
-        let code = format!("{header} {{\n\t{KEPT}\n}}{tail}");
+    /// Makes the statements from `first` to `last` the body of `header`.
+    pub fn around(first: Node<'_>, last: Node<'_>, header: &str) -> Self {
+        let code = format!("{header} {{\n\t{KEPT}\n}}");
         let needs_braces =
             first.field() == Field::Else || first.parent_kind() == Some(Kind::SwitchRule);
         if needs_braces || is_followed_by_else(first) {

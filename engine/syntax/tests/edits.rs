@@ -221,9 +221,9 @@ fn new_statements_take_the_files_layout() {
             .contains("{|>>if (y) {|>>>return;|>>}|>>a(); // why|")
     );
     assert!(edited(Edit::after(a, "d();")).contains("a(); // why|>>d();|"));
-    assert!(edited(Edit::around(a, a, "if (y)", "")).contains("|>>if (y) {|>>>a(); // why|>>}|"));
+    assert!(edited(Edit::around(a, a, "if (y)")).contains("|>>if (y) {|>>>a(); // why|>>}|"));
     assert!(
-        edited(Edit::around(b, b, "if (y)", ""))
+        edited(Edit::around(b, b, "if (y)"))
             .contains("if (x) {|>>>if (y) {|>>>>b();|>>>}|>>}|>>else")
     );
 }

@@ -55,9 +55,9 @@ fn names_calls_and_types() {
         ),
         ("this.rate = low;", "use-setter", "setRate(low);"),
         (
-            "rate = firstIndex(item.copy().next);",
+            "put((ready ? item : null).copy());",
             "drop-call",
-            "firstIndex(item.next)",
+            "put(ready ? item : null);",
         ),
         ("range(high, low);", "swap-arguments", "range(low, high)"),
         ("put(item);", "add-argument", "put(item, high)"),

@@ -2,17 +2,17 @@
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, VecDeque};
-use std::hash::BuildHasher;
 
 use anyhow::Result;
 use graft_jvm::Effect;
 use graft_localize::Suspect;
 use graft_syntax::{Edit, Kind, Node, Types};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::familiarity::{Familiarity, tokens};
+use super::familiarity::Familiarity;
 use super::idioms::Idioms;
-use super::site::{Offer, Site, is_value};
+use super::site::{Offer, Site};
+use super::weighing::{discount_orphaning, identity, merged, smallness};
 use super::{edits, siblings};
 use crate::proposal::{Donor, Proposal};
 use crate::techniques::sharpfix::Reuser;
@@ -32,9 +32,6 @@ const PASSES_FAILING_TESTS: f64 = 6.0;
 const GETS_FURTHER: f64 = 2.5;
 /// Against a verdict that comes at once.
 const STALL_COST: f64 = 40.0;
-const ORPHANS: f64 = 0.05;
-/// In tokens.
-const SMALL_EDIT: f64 = 12.0;
 const HAS_NO_SAY: f64 = 0.3;
 /// An edit must be this likely to be tried at its siblings too.
 const SHARED_EDIT: f64 = 5e-4;
@@ -179,20 +176,7 @@ impl<'a> Frontier<'a> {
         } {
             proposals.extend(self.donate(index)?);
         }
-        let sole_uses = sole_uses(member);
-        for proposal in &mut proposals {
-            let Edit { span, text } = &proposal.edit;
-            let is_lost = |(declared, used): &(Node<'_>, Node<'_>)| {
-                span.contains(&used.span().start)
-                    && !span.contains(&declared.span().start)
-                    && tokens(text).all(|it| it != used.text())
-            };
-            proposal.likelihood *= if sole_uses.iter().any(is_lost) {
-                ORPHANS
-            } else {
-                1.0
-            };
-        }
+        discount_orphaning(&mut proposals, member);
         let cost = self.cost_of(node);
         let mut ready: Vec<_> = merged(proposals)
             .into_iter()
@@ -373,107 +357,4 @@ impl<'a> Iterator for Frontier<'a> {
             }
         }
     }
-}
-
-/// A factor for a donor's edit, which may be of any size: fixes mostly change a few tokens.
-fn smallness(proposal: &Proposal<'_>) -> f64 {
-    let old = &proposal.target.file().text()[proposal.edit.span.clone()];
-    let mut balance = FxHashMap::<&str, i32>::default();
-    tokens(old).for_each(|it| *balance.entry(it).or_default() -= 1);
-    tokens(&proposal.edit.text).for_each(|it| *balance.entry(it).or_default() += 1);
-    let changed: i32 = balance.values().map(|it| it.abs()).sum();
-    let is_whole_method = proposal
-        .target
-        .enclosing_method()
-        .and_then(Node::body)
-        .is_some_and(|it| it.span() == proposal.edit.span);
-    (SMALL_EDIT / f64::from(changed)).min(1.0) * if is_whole_method { 0.3 } else { 1.0 }
-}
-
-/// Each local that is used once, as declared and as used. A fix seldom leaves one without a use.
-fn sole_uses(member: Node<'_>) -> Vec<(Node<'_>, Node<'_>)> {
-    let mut uses = FxHashMap::<_, Vec<_>>::default();
-    for name in member
-        .tokens()
-        .filter(|&it| it.kind() == Kind::Identifier && is_value(it))
-    {
-        if let Some(local) = name.variable().filter(|it| !it.is_field) {
-            uses.entry(local.name).or_default().push(name);
-        }
-    }
-    uses.into_iter()
-        .filter(|it| it.1.len() == 1)
-        .map(|(declared, uses)| (declared, uses[0]))
-        .collect()
-}
-
-/// An edit that several sources agree on has all their chances, and a donor if any has one.
-fn merged(proposals: Vec<Proposal<'_>>) -> Vec<Proposal<'_>> {
-    let (mut distinct, mut places) = (Vec::<Proposal<'_>>::new(), FxHashMap::default());
-    for mut proposal in proposals {
-        let Some(identity) = identity(&proposal) else {
-            continue;
-        };
-        let index = *places.entry(identity).or_insert(distinct.len());
-        let Some(known) = distinct.get_mut(index) else {
-            distinct.push(proposal);
-            continue;
-        };
-        if proposal.likelihood > known.likelihood {
-            std::mem::swap(known, &mut proposal);
-        }
-        if proposal.operator == "negate-condition" {
-            known.operator = proposal.operator;
-        }
-        known.likelihood += proposal.likelihood;
-        known.donor = known.donor.take().or(proposal.donor);
-    }
-    distinct
-}
-
-/// The same for edits that differ only in layout, or in how much they keep; `None` if it changes nothing.
-fn identity(proposal: &Proposal<'_>) -> Option<u64> {
-    let of_edit = |(place, edit): (Node<'_>, &Edit)| {
-        let text = place.file().text();
-        // From the start of the line, so that an edit's own bounds do not matter.
-        let start = text[..edit.span.start]
-            .rfind(['\n', '\r'])
-            .map_or(0, |it| it + 1);
-        let end = text[edit.span.end..]
-            .find(['\n', '\r'])
-            .map_or(text.len(), |it| edit.span.end + it);
-        let changed = [
-            &text[start..edit.span.start],
-            &edit.text,
-            &text[edit.span.end..end],
-        ]
-        .concat();
-        let (old, new): (Vec<&str>, Vec<&str>) = (
-            tokens(&text[start..end]).collect(),
-            tokens(&changed).collect(),
-        );
-        let head = std::iter::zip(&old, &new)
-            .take_while(|(a, b)| a == b)
-            .count();
-        let tail = std::iter::zip(old[head..].iter().rev(), new[head..].iter().rev())
-            .take_while(|(a, b)| a == b)
-            .count();
-        let at = old
-            .get(head)
-            .map_or(end, |it| it.as_ptr().addr() - text.as_ptr().addr());
-        let is_change =
-            old != new || edit.text.contains(['"', '\'']) && text[edit.span.clone()] != edit.text;
-        is_change.then(|| {
-            FxBuildHasher.hash_one((
-                place.file().path(),
-                at,
-                old.len() - head - tail,
-                &new[head..new.len() - tail],
-            ))
-        })
-    };
-    proposal
-        .edits()
-        .map(of_edit)
-        .try_fold(0u64, |sum, it| Some(sum.wrapping_add(it?)))
 }

@@ -15,6 +15,7 @@ mod siblings;
 mod site;
 mod template;
 mod terms;
+mod weighing;
 
 use super::{Proposals, Scene};
 

@@ -13,6 +13,9 @@ use super::terms::{self, Term};
 /// Keeps a poor choice from taking a kind's whole chance for want of rivals.
 const UNSEEN_RIVALS: f64 = 0.5;
 
+/// A table of literals may have thousands.
+const MOST_EXPRESSIONS: usize = 400;
+
 /// An edit with its chance.
 #[derive(Debug, Clone)]
 pub(super) struct Offer<'a> {
@@ -68,6 +71,7 @@ impl<'s, 'a> Site<'s, 'a> {
             expressions: node
                 .descendants_except(is_foreign)
                 .filter(|&it| is_value(it))
+                .take(MOST_EXPRESSIONS)
                 .collect(),
             visible: types.members_at(
                 node.parts()

@@ -69,7 +69,7 @@ pub(super) fn skip<'a>(
 ) {
     if !leaves(last) || last.owner() != Some(site.member) {
         site.offer_from(donor, operator, chance, || {
-            Edit::around(site.node, last, &format!("if ({})", condition.text), "")
+            Edit::around(site.node, last, &format!("if ({})", condition.text))
         });
     }
 }
