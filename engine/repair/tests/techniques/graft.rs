@@ -59,7 +59,12 @@ fn names_calls_and_types() {
             "drop-call",
             "put(ready ? item : null);",
         ),
-        ("range(high, low);", "swap-arguments", "range(low, high)"),
+        (
+            "range(rate, limit);",
+            "swap-arguments",
+            "range(limit, rate)",
+        ),
+        ("range(high, low);", "replace-value", "range(low, high)"),
         ("put(item);", "add-argument", "put(item, high)"),
         ("put(item, 2);", "drop-argument", "put(item);"),
         (
