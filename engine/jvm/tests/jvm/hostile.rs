@@ -8,6 +8,18 @@ use super::*;
 
 const LOOP: &str = "while (state == 0) { } return 2;";
 
+/// Under a search's limits, filling the heap can take long enough to be a timeout.
+#[test]
+fn a_filled_heap_is_a_crash_and_spares_the_next_candidate() {
+    let it = junit4(&[ANSWER, ANSWER_TEST]);
+    let fills = "java.util.List<long[]> all = new java.util.ArrayList<>(); while (true) all.add(new long[1 << 24]);";
+    let mut queue = it.validator.patient_queue();
+    for (code, verdict) in [(fills, Verdict::Crash), ("return 2;", Verdict::Plausible)] {
+        queue.submit(it.edit(ANSWER.0, "return 1;", code));
+        assert_eq!(queue.next(None).unwrap(), Some(verdict));
+    }
+}
+
 #[test]
 fn each_is_one_rejected_candidate() {
     let it = junit4(&[ANSWER, ANSWER_TEST]);
@@ -24,10 +36,7 @@ fn each_is_one_rejected_candidate() {
             "timeout",
         ),
         ("return get() + 1;", "fails"),
-        (
-            "java.util.List<long[]> all = new java.util.ArrayList<>(); while (true) all.add(new long[1 << 24]);",
-            "crash",
-        ),
+        ("return new long[1 << 30].length;", "crash"),
         (
             "new Thread(() -> { while (true) state++; }).start(); return 3;",
             "fails",
