@@ -137,7 +137,7 @@ impl<'a> Inquiry<'a> {
     /// `suspects` and `clues` are what a repair would start from.
     pub(crate) fn run(&self, suspects: &[Node<'a>], clues: &Clues<'a>) -> Result<Finding> {
         let faulty = self.answer.faulty_nodes(self.program);
-        if faulty.is_empty() && !self.answer.changes_code() {
+        if !self.answer.changes_code() {
             return Err(Problem::new(
                 "the fix changes no Java source of the program",
                 "leave this bug out",

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use graft_jvm::{Classpath, Verdict};
 use graft_search::{Corpus, LeakFilter, LeakGuard};
-use graft_syntax::Node;
+use graft_syntax::{NoLibraries, Node};
 use rustc_hash::FxHashSet;
 
 use crate::appraisal::{RIVAL, appraise};
@@ -55,8 +55,15 @@ pub fn repair(
             versions.join(", ")
         )));
     }
-    let libraries = Classpath::of(subject.workspace.project(), subject.workspace.root());
-    let clues = subject.clues(&libraries);
+    // Reading the libraries comes out of the budget, and only a ranking technique uses them.
+    let libraries = settings
+        .technique
+        .ranks
+        .then(|| Classpath::of(subject.workspace.project(), subject.workspace.root()));
+    let clues = match &libraries {
+        Some(libraries) => subject.clues(libraries),
+        None => Clues::at(&[], &NoLibraries),
+    };
     let scene = Scene {
         corpus,
         guard: &guard,

@@ -3,7 +3,7 @@
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::edit::{Edit, apply_edits, end_with_comment, is_followed_by_else, separator};
+use crate::edit::{Edit, apply_edits, as_block, end_with_comment, is_followed_by_else, separator};
 use crate::file::SourceFile;
 use crate::kind::{Field, Kind};
 use crate::node::Node;
@@ -111,16 +111,7 @@ impl Edit {
             body,
             body.parent().unwrap_or(body).indentation(),
         );
-        let header = body.file().text()[..body.span().start].trim_end();
-        // The brace cannot move up behind a comment.
-        match header
-            .rsplit(['\n', '\r'])
-            .next()
-            .is_some_and(|line| line.contains("//"))
-        {
-            true => Self::new(body.span(), text),
-            false => Self::new(header.len()..body.span().end, format!(" {text}")),
-        }
+        as_block(body, text)
     }
 }
 

@@ -36,12 +36,7 @@ impl Edit {
     /// Puts `new`, from any file, in the place of `old`.
     pub fn replace(old: Node<'_>, new: Node<'_>) -> Self {
         let text = new.text_for(old, old.required_precedence());
-        // `-` before `-x` would read as a decrement, and `return` before `x` as one word.
-        let before = old.file().text()[..old.span().start].chars().next_back();
-        let fuses = before.zip(text.chars().next()).is_some_and(|(a, b)| {
-            (a == b && matches!(a, '+' | '-')) || (a.is_alphanumeric() && b.is_alphanumeric())
-        });
-        if fuses {
+        if old.fuses_with(&text) {
             Self::new(old.span(), format!(" {text}"))
         } else if captures_else(old, new) {
             Self::new(old.span(), braced(old, &[new]))
@@ -130,6 +125,17 @@ impl Edit {
     }
 }
 
+impl Node<'_> {
+    /// Whether `text`, in its place, needs a space before it: `-` before `-x` would read as a
+    /// decrement, and `return` before `x` as one word.
+    pub fn fuses_with(self, text: &str) -> bool {
+        let before = self.file().text()[..self.span().start].chars().next_back();
+        before.zip(text.chars().next()).is_some_and(|(a, b)| {
+            (a == b && matches!(a, '+' | '-')) || (a.is_alphanumeric() && b.is_alphanumeric())
+        })
+    }
+}
+
 fn starts_line(node: Node<'_>) -> bool {
     let before = node.file().text()[..node.span().start].trim_end_matches([' ', '\t']);
     before.is_empty() || before.ends_with(['\n', '\r'])
@@ -164,6 +170,11 @@ pub(crate) fn end_with_comment(statement: Node<'_>) -> usize {
 
 /// Turns a body without braces into a block of `statements`.
 fn add_braces(body: Node<'_>, statements: &[Node<'_>]) -> Edit {
+    as_block(body, braced(body, statements))
+}
+
+/// Puts `block` in the place of a body, with its brace on the header's line.
+pub(crate) fn as_block(body: Node<'_>, block: String) -> Edit {
     let text = body.file().text();
     let header_end = text[..body.span().start].trim_end().len();
     let header_line = text[..header_end]
@@ -172,12 +183,9 @@ fn add_braces(body: Node<'_>, statements: &[Node<'_>]) -> Edit {
         .unwrap_or_default();
     // The brace cannot move up behind a comment.
     if header_line.contains("//") {
-        Edit::new(body.span(), braced(body, statements))
+        Edit::new(body.span(), block)
     } else {
-        Edit::new(
-            header_end..body.span().end,
-            format!(" {}", braced(body, statements)),
-        )
+        Edit::new(header_end..body.span().end, format!(" {block}"))
     }
 }
 

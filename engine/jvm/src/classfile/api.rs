@@ -4,12 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use super::{Attribute, ClassFile, STRING, read_list};
+use super::{Attribute, ClassFile, STRING, SYNTHETIC, read_list};
 use crate::wire::Reader;
 
 const PRIVATE: u16 = 0x0002;
 const SYNCHRONIZED: u16 = 0x0020;
-const SYNTHETIC: u16 = 0x1000;
 
 /// While it stays the same, no other file needs compiling again.
 #[derive(Debug, PartialEq, Eq)]

@@ -3,12 +3,11 @@
 
 use anyhow::{Context, Result};
 
-use super::{ClassFile, Member, Pool};
+use super::{ClassFile, Member, Pool, SYNTHETIC};
 
 const NAME_MARK: &str = "$graft$";
 const CONSTRUCTOR_END: &str = "Ljava/lang/Void;)V";
 const NUMBER_BITS: usize = 8;
-pub(super) const SYNTHETIC: u16 = 0x1000;
 
 /// The class with the code of copy `wanted` in the original method, and without any copy.
 /// The constant pool is the same, so the code needs no change.

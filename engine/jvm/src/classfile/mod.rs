@@ -25,6 +25,7 @@ const STRING: u8 = 8;
 const FIELD: u8 = 9;
 const METHOD: u8 = 10;
 const NAME_AND_TYPE: u8 = 12;
+const SYNTHETIC: u16 = 0x1000;
 const GETSTATIC: u8 = 0xb2;
 
 #[derive(Debug, Clone)]

@@ -4,13 +4,12 @@ use std::rc::Rc;
 
 use graft_syntax::{Access, Header, Member, Members, Primitive, Type};
 
-use super::{Attribute, ClassFile};
+use super::{Attribute, ClassFile, SYNTHETIC};
 use crate::wire::Reader;
 
 const STATIC: u16 = 0x0008;
 const FINAL: u16 = 0x0010;
 const VARARGS: u16 = 0x0080;
-const SYNTHETIC: u16 = 0x1000;
 
 impl ClassFile<'_> {
     pub(crate) fn declarations(&self) -> Option<(Header, Members)> {

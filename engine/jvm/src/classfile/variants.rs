@@ -4,8 +4,8 @@
 
 use anyhow::Result;
 
-use super::copies::{SYNTHETIC, identify};
-use super::{ClassFile, FIELD, GETSTATIC, put, read_list};
+use super::copies::identify;
+use super::{ClassFile, FIELD, GETSTATIC, SYNTHETIC, put, read_list};
 use crate::wire::Reader;
 
 const LOOKUPSWITCH: u8 = 0xab;

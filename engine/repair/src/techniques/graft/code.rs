@@ -82,11 +82,7 @@ impl Code {
 
     pub(super) fn in_place_of(&self, old: Node<'_>) -> Edit {
         let text = self.within(old.required_precedence());
-        // `-` before `-x` would read as a decrement, and `return` before `x` as one word.
-        let before = old.file().text()[..old.span().start].chars().next_back();
-        let fuses = before.zip(text.chars().next()).is_some_and(|(a, b)| {
-            (a == b && matches!(a, '+' | '-')) || (a.is_alphanumeric() && b.is_alphanumeric())
-        });
+        let fuses = old.fuses_with(&text);
         Edit::new(old.span(), if fuses { format!(" {text}") } else { text })
     }
 

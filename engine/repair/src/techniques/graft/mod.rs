@@ -1,5 +1,5 @@
 //! The default technique: typed edits and adapted donors at every suspicious place, the likeliest
-//! first. `docs/techniques.md` has the overview.
+//! first. `docs/default-technique.md` has the overview.
 //!
 //! Every edit has a *chance*: how likely it is the fix, given that its statement is the place. A
 //! kind of edit has a fixed chance to share among its instances. These numbers were set by

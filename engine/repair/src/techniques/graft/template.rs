@@ -10,7 +10,7 @@ use graft_syntax::{Field, Kind, Member, Node, Role, Type, Types};
 
 use super::code::resemblance;
 use super::site::{Site, is_value, is_written};
-use super::terms::{Origin, Term};
+use super::terms::Term;
 
 const MOST_HOLES: usize = 5;
 const FILLINGS: usize = 4;
@@ -230,10 +230,7 @@ impl<'a> Template<'a> {
 impl Hole<'_> {
     fn suits<'a>(&self, term: &Term<'a>, site: &Site<'_, 'a>) -> Option<f64> {
         let is_same = term.name == self.name && term.is_variable();
-        let is_near = is_same
-            || term.is_mentioned
-            || term.origin == Origin::Local
-            || (term.origin == Origin::Field && term.weight > 0.5);
+        let is_near = is_same || term.is_mentioned || term.is_near();
         if !is_near
             || (self.is_written && !term.is_assignable)
             || term.code.precedence < graft_syntax::Precedence::PRIMARY

@@ -55,6 +55,11 @@ impl Term<'_> {
         )
     }
 
+    /// A local, or a field that the method uses.
+    pub(super) fn is_near(&self) -> bool {
+        self.origin == Origin::Local || (self.origin == Origin::Field && self.weight > 0.5)
+    }
+
     /// How likely a new condition or statement is about it.
     pub(super) fn relevance(&self) -> f64 {
         match (self.is_mentioned, self.origin) {

@@ -10,7 +10,7 @@ use graft_syntax::{Edit, Field, Kind, Node, Precedence};
 use super::super::code::{Code, without};
 use super::super::conditions::clauses;
 use super::super::idioms::is_junction;
-use super::super::site::{Site, is_read, leaves};
+use super::super::site::{Site, is_read};
 
 pub(super) fn offer(site: &Site<'_, '_>) {
     let is_outermost = |it: Node<'_>| {
@@ -175,17 +175,16 @@ fn replace_constant<'a>(site: &Site<'_, 'a>, constant: Node<'a>, importance: f64
     let is_last = site.node.kind() == Kind::While
         && site.node.next_statement().is_none()
         && site.node.owner() == Some(site.member);
-    let ending = super::exits::returns(site)
-        .into_iter()
-        .next()
-        .filter(|it| is_last && !leaves(site.node) && it.1 != "return;");
-    let endings: Vec<Option<String>> = match ending {
-        Some(_) => super::exits::returns(site)
-            .into_iter()
-            .take(2)
-            .map(|it| Some(it.1))
-            .collect(),
-        None => vec![None],
+    let returns = if is_last {
+        super::exits::returns(site)
+    } else {
+        Vec::new()
+    };
+    let endings: Vec<Option<&String>> = match returns.first() {
+        Some(first) if first.1 != "return;" => {
+            returns.iter().take(2).map(|it| Some(&it.1)).collect()
+        }
+        _ => vec![None],
     };
     for new in site.conditions() {
         for (code, ending) in new

@@ -134,9 +134,7 @@ fn from_the_file<'a>(site: &Site<'_, 'a>) -> Statements<'a> {
 
 /// Calls that change a variable at hand, or the object itself.
 fn calls<'a>(site: &Site<'_, 'a>) -> Statements<'a> {
-    let is_near = |it: &&Term<'a>| {
-        it.origin == Origin::Local || (it.origin == Origin::Field && it.weight > 0.5)
-    };
+    let is_near = |it: &&Term<'a>| it.is_near();
     let is_command = |it: &&Member| {
         it.parameters.len() <= 1
             && !matches!(

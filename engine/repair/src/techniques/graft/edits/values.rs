@@ -204,9 +204,7 @@ fn select_another<'a>(site: &Site<'_, 'a>, node: Node<'a>, chance: f64) {
 /// One more operand.
 fn extend<'a>(site: &Site<'_, 'a>, node: Node<'a>, chance: f64) {
     let wanted: Type = site.types.wanted_for(node);
-    let operands = site
-        .fitting(&wanted)
-        .filter(|it| it.origin == Origin::Local || (it.origin == Origin::Field && it.weight > 0.5));
+    let operands = site.fitting(&wanted).filter(|it| it.is_near());
     for (chance, term) in share(chance, operands.map(|it| (it.weight, it))) {
         for (operator, part) in [("+", 1.0), ("-", 1.0), ("*", 0.5), ("/", 0.2)] {
             site.replace(
