@@ -131,6 +131,7 @@ fn explain_failure(report: &Report, settings: &Settings, subject: &Subject) {
         (rejected.fails, "failed a test"),
         (rejected.timeout, "timed out"),
         (rejected.crash, "crashed"),
+        (rejected.nonsense, "passed but made no sense"),
     ];
     let verdicts = verdicts.iter().filter(|(count, _)| *count > 0);
     let verdicts: String = verdicts

@@ -2,6 +2,7 @@
 
 mod appraisal;
 mod clues;
+mod nonsense;
 mod program;
 mod progress;
 mod proposal;

@@ -43,6 +43,8 @@ pub struct Tally {
     pub fails: usize,
     pub timeout: usize,
     pub crash: usize,
+    /// Passed, but with code such as `a - a`.
+    pub nonsense: usize,
 }
 
 impl Tally {

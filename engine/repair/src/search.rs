@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 
 use crate::appraisal::{RIVAL, appraise};
 use crate::clues::Clues;
+use crate::nonsense;
 use crate::progress::{Event, Progress};
 use crate::proposal::Proposal;
 use crate::report::{Outcome, Patch, Report, Tally};
@@ -194,7 +195,12 @@ impl<'a> Search<'a> {
             if settings.technique.ranks {
                 self.clues.effects.borrow_mut().push(judgement.effect);
             }
-            if judgement.verdict == Verdict::Plausible {
+            if judgement.verdict != Verdict::Plausible {
+                continue;
+            }
+            if settings.technique.ranks && nonsense::is_added_by(&proposal) {
+                self.rejected.nonsense += 1;
+            } else {
                 passing.insert(
                     passing.partition_point(|it| it.merit() >= proposal.merit()),
                     proposal,

@@ -90,6 +90,9 @@ fn is_count<'a>(site: &Site<'_, 'a>, node: Node<'a>) -> bool {
 
 fn number<'a>(site: &Site<'_, 'a>, node: Node<'a>, part: f64) {
     let text = node.text();
+    // A loop that skips its first element hides a failure more often than it mends one.
+    let starts_loop = text == "0" && node.ancestors().any(|it| it.field() == Field::Init);
+    let part = part * if starts_loop { 0.1 } else { 1.0 };
     let change = |chance: f64, new: String| {
         site.replace("change-literal", chance * part, node, &Code::primary(new))
     };

@@ -51,7 +51,7 @@ pub(super) fn offer(site: &Site<'_, '_>) {
             && site.of(*one) == site.of(*other)
             && !one.contains(*other)
     });
-    for (chance, pair) in share(0.3, pairs.map(|it| (1.0, it))) {
+    for (chance, pair) in share(0.7, pairs.map(|it| (1.0, it))) {
         let [one, other] = pair.map(|it| Code::of(it).with("==", "null"));
         for (weight, exit) in exits::all(site) {
             site.offer("null-exit", chance * weight, || {
