@@ -1,4 +1,4 @@
-.PHONY: demo test lint bench tables examples tools test-jars
+.PHONY: demo test lint bench tables dist examples tools test-jars
 
 GRAFT = cargo run --release --locked --
 
@@ -17,6 +17,7 @@ tables: tools
 	done
 
 test: examples
+	scripts/test-gradle.sh
 	cargo test --workspace --locked
 
 lint: test-jars
@@ -24,7 +25,13 @@ lint: test-jars
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	scripts/lint-java.sh
+	scripts/lint-groovy.sh
 	shellcheck scripts/*.sh .ci/run deploy/slurm/*
+
+# Packs graft, its manual pages and its shell completions into target/dist.
+dist:
+	cargo build --release --locked
+	scripts/dist.sh $(or $(CARGO_TARGET_DIR),target)/release/graft target/dist
 
 # ONLY=validation, index or cluster runs one of them.
 bench: examples
@@ -39,4 +46,4 @@ test-jars: tools
 	scripts/test-jars.sh
 
 tools:
-	@scripts/install-tools.sh jdk maven git cc
+	@scripts/install-tools.sh jdk maven git cc bubblewrap

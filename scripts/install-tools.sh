@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs whichever of the named tools are missing, or says how to where there is no apt-get.
-# Usage: install-tools.sh [jdk] [maven] [git] [cc] [make] [shellcheck]
+# Usage: install-tools.sh [jdk] [maven] [git] [cc] [make] [shellcheck] [bubblewrap]
 set -euo pipefail
 
 debian=() fedora=() macos=()
@@ -27,6 +27,8 @@ for tool in "$@"; do
     git) works git --version || need git git "brew install git" ;;
     cc) works cc --version || need build-essential gcc "xcode-select --install" ;;
     make) works make --version || need make make "xcode-select --install" ;;
+    # Only Linux has it, and graft does without where it is missing.
+    bubblewrap) works bwrap --version || ! works command -v apt-get || need bubblewrap bubblewrap "" ;;
     shellcheck) works shellcheck --version || need shellcheck ShellCheck "brew install shellcheck" ;;
     *)
         echo "unknown tool '$tool'" >&2

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Fetches the jars that the tests, examples and benchmarks use into target/test-jars/FRAMEWORK.
-# Usage: test-jars.sh [junit3] [junit4] [jupiter] [lucene]    (all by default)
+# Usage: test-jars.sh [junit3] [junit4] [jupiter] [testng6] [testng7] [lucene] [codenarc]    (all but the last by default)
 set -euo pipefail
 
 jars="$(cd "$(dirname "$0")/.." && pwd)/target/test-jars"
@@ -16,9 +16,12 @@ dependencies() {
     junit3) dependency junit junit 3.8.1 ;;
     junit4) dependency junit junit 4.13.2 ;;
     jupiter) dependency org.junit.jupiter junit-jupiter 5.10.2 ;;
+    testng6) dependency org.testng testng 6.14.3 ;;
+    testng7) dependency org.testng testng 7.10.2 ;;
+    codenarc) dependency org.codenarc CodeNarc 3.7.0-groovy-4.0 ;;
     lucene) dependency org.apache.lucene lucene-core 5.5.5 ;;
     *)
-        echo "unknown framework '$1': choose junit3, junit4, jupiter or lucene" >&2
+        echo "unknown framework '$1'" >&2
         return 2
         ;;
     esac
@@ -42,7 +45,7 @@ POM
     rm -rf "$staging"
 }
 
-[ $# -gt 0 ] || set -- junit3 junit4 jupiter lucene
+[ $# -gt 0 ] || set -- junit3 junit4 jupiter testng6 testng7 lucene
 mkdir -p "$jars"
 # Maven's local repository does not like two downloads of one file at a time.
 if command -v flock >/dev/null; then

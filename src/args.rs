@@ -7,33 +7,62 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use graft_indexer::{missing_shards, problem};
+use graft_jvm::Isolation;
 use graft_proto::{Credentials, Listener, Token};
-use graft_repair::{Place, Preparation};
+use graft_repair::Preparation;
 use graft_search::{Corpus, Federation, LeakFilter};
 
 use crate::progress::StatusLine;
 
 const MAX_JOBS: usize = 256;
 
-/// How the project's tests are run.
+/// How the project is built and its tests are run.
 #[derive(clap::Args)]
+#[command(next_help_heading = "Building and testing")]
 pub(crate) struct Testing {
+    /// A test that exposes the bug; other failing tests are then set aside. May be repeated
+    #[arg(long = "test", value_name = "CLASS[#METHOD]")]
+    exposing: Vec<String>,
+
     /// How many JVMs work at once [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = jobs)]
     jobs: Option<usize>,
 
-    /// Run the tests again even if no file has changed since the last run
+    /// An argument for Maven or Gradle, such as -Pfast; may be repeated
+    #[arg(long = "build-arg", value_name = "ARG", allow_hyphen_values = true)]
+    build_args: Vec<String>,
+
+    /// An option for the tests' JVM, such as -Duser.timezone=UTC; may be repeated
+    #[arg(long = "jvm-arg", value_name = "ARG", allow_hyphen_values = true)]
+    jvm_args: Vec<String>,
+
+    /// Let the tests, and so the candidate patches, reach the network
+    #[arg(long)]
+    allow_network: bool,
+
+    /// Run the tests in a private copy but with all your rights
+    #[arg(long)]
+    no_sandbox: bool,
+
+    /// Run the build and the tests again even if no file has changed since the last run
     #[arg(long)]
     no_cache: bool,
 }
 
 impl Testing {
-    pub(crate) fn preparation(&self, at: Option<Place>) -> Preparation {
+    pub(crate) fn preparation(&self) -> Preparation {
         Preparation {
             jobs: self.jobs.unwrap_or_else(cores),
             cache: !self.no_cache,
-            at,
-            exposing: Vec::new(),
+            exposing: self.exposing.clone(),
+            isolation: match (self.no_sandbox, self.allow_network) {
+                (true, _) => Isolation::Off,
+                (_, true) => Isolation::Networked,
+                _ => Isolation::Closed,
+            },
+            build_args: self.build_args.clone(),
+            jvm_args: self.jvm_args.clone(),
+            ..Preparation::default()
         }
     }
 }

@@ -5,26 +5,34 @@ mod commands;
 mod interrupt;
 mod output;
 mod progress;
+mod sarif;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::experiment::{coordinate, status, work};
-use crate::commands::{Found, index, label, localize, repair, search, study, tables, validate};
+use crate::commands::{
+    Found, doctor, index, label, localize, manuals, repair, search, study, tables, validate,
+};
 
 /// Mends Java programs whose tests fail, by finding and adapting existing code
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Exit status: 0 found or done, 1 ran and found nothing, 2 could not run."
+    after_help = "Examples:
+  graft doctor             see what graft finds of the project in this folder
+  graft repair             print a patch that makes its tests pass
+  graft repair --apply     and write it into the project
+
+Exit status: 0 found or done, 1 ran and found nothing, 2 could not run."
 )]
 struct Cli {
     #[command(subcommand)]
     command: Command,
 
     /// Print the result as JSON
-    #[arg(long, global = true, display_order = 100)]
+    #[arg(long, global = true, display_order = 100, help_heading = "Options")]
     json: bool,
 }
 
@@ -33,6 +41,7 @@ enum Command {
     Repair(repair::Args),
     Validate(validate::Args),
     Localize(localize::Args),
+    Doctor(doctor::Args),
     Search(search::Args),
     #[command(subcommand)]
     Index(index::Command),
@@ -44,6 +53,8 @@ enum Command {
     Tables(tables::Args),
     #[command(subcommand)]
     Study(study::Command),
+    Completions(manuals::CompletionsArgs),
+    Man(manuals::ManArgs),
     /// One task of a worker, in a process of its own
     #[command(hide = true)]
     Task,
@@ -76,6 +87,9 @@ fn run(Cli { command, json }: Cli) -> anyhow::Result<Found> {
         Command::Label(args) => label::run(args, json),
         Command::Tables(args) => tables::run(args, json),
         Command::Study(command) => study::run(command, json),
+        Command::Doctor(args) => doctor::run(args, json),
+        Command::Completions(args) => manuals::completions(args, Cli::command(), json),
+        Command::Man(args) => manuals::man(args, Cli::command(), json),
         Command::Task => graft_worker::serve_one_job().map(|()| Found::Something),
     }
 }

@@ -42,13 +42,7 @@ fn main() -> Result<()> {
 }
 
 fn compare(project: &Path) -> Result<()> {
-    let preparation = Preparation {
-        jobs: 1,
-        cache: true,
-        at: None,
-        exposing: Vec::new(),
-    };
-    let subject = Subject::prepare(project, &preparation, &|_| {})?;
+    let subject = Subject::prepare(project, &Preparation::default(), &|_| {})?;
     let patches = proposals(&subject)?;
     let (verdicts, _) = screen(&subject, &patches)?;
     // Timed apart, on new JVMs: a plausible patch runs most of the suite, for us and for the peers.

@@ -40,9 +40,7 @@ enum LevelArg {
 
 pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
     let status = StatusLine::new();
-    let subject = Subject::prepare(&args.dir, &args.testing.preparation(None), &|e| {
-        status.show(e)
-    })?;
+    let subject = Subject::prepare(&args.dir, &args.testing.preparation(), &|e| status.show(e))?;
     drop(status);
     let level = match args.level {
         LevelArg::Line => Level::Line,

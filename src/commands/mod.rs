@@ -1,9 +1,11 @@
 //! One module for each command: its options, and how its result is printed.
 
+pub(crate) mod doctor;
 pub(crate) mod experiment;
 pub(crate) mod index;
 pub(crate) mod label;
 pub(crate) mod localize;
+pub(crate) mod manuals;
 pub(crate) mod repair;
 pub(crate) mod search;
 pub(crate) mod study;

@@ -3,13 +3,16 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use graft_localize::Level;
-use graft_repair::{Event, Outcome, Patch, Place, Report, Settings, Subject, Technique, repair};
+use graft_localize::{Level, Location};
+use graft_repair::{
+    Event, Outcome, Patch, Place, Preparation, Report, Settings, Subject, Technique, repair,
+};
 
 use super::{Found, localize};
 use crate::args::{self, Indexes, Testing};
 use crate::output::{self, counted, printable, say};
 use crate::progress::StatusLine;
+use crate::sarif;
 
 const LINES_SHOWN_WITHOUT_A_PATCH: usize = 5;
 
@@ -18,6 +21,8 @@ const LINES_SHOWN_WITHOUT_A_PATCH: usize = 5;
 #[command(after_help = "Examples:
   graft repair
   graft repair ~/shop --budget 5m > fix.diff
+  graft repair --test CartTest#total --only src/main/java/shop
+  graft repair --format sarif > graft.sarif
   graft repair --index ~/corpus.index
   graft repair --at src/main/java/shop/Cart.java:42 --apply")]
 pub(crate) struct Args {
@@ -46,6 +51,14 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE:LINE")]
     at: Option<Place>,
 
+    /// Patch only these files: a file, a folder or a pattern; may be repeated
+    #[arg(long, value_name = "PATH", conflicts_with = "at")]
+    only: Vec<String>,
+
+    /// How the result is printed
+    #[arg(long, value_enum, default_value = "diff", conflicts_with = "json")]
+    format: Format,
+
     /// Write the best patch into the project
     #[arg(long)]
     apply: bool,
@@ -57,7 +70,15 @@ pub(crate) struct Args {
     indexes: Indexes,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Diff,
+    Json,
+    Sarif,
+}
+
 pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
+    let format = if json { Format::Json } else { args.format };
     let settings = Settings {
         technique: Technique::named(&args.technique)?,
         budget: args.budget,
@@ -68,19 +89,26 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
     let status = StatusLine::new();
     let corpus = args.indexes.open(&status)?;
     let progress = |event: Event<'_>| status.show(event);
-    let subject = Subject::prepare(&args.dir, &args.testing.preparation(args.at), &progress)?;
+    let preparation = Preparation {
+        at: args.at,
+        only: args.only,
+        ..args.testing.preparation()
+    };
+    let subject = Subject::prepare(&args.dir, &preparation, &progress)?;
     status.set("Looking for similar code");
     let report = repair(&subject, &corpus, &settings, &progress)?;
     drop(status);
 
-    if json {
-        output::json(&report)?;
+    match format {
+        Format::Diff => {}
+        Format::Json => output::json(&report)?,
+        Format::Sarif => output::json(&sarif::log(&report, top_suspects(&subject), provenance))?,
     }
     let Some(best) = report.patches.first() else {
         explain_failure(&report, &settings, &subject);
         return Ok(Found::Nothing);
     };
-    if !json {
+    if format == Format::Diff {
         output::diff(&best.diff, &best.diff_bytes)?;
         explain_success(&report, best);
     }
@@ -94,6 +122,11 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
         say(printable(&format!("Applied to {}.", paths.join(" and "))));
     }
     Ok(Found::Something)
+}
+
+fn top_suspects(subject: &Subject) -> &[Location] {
+    let locations = &subject.ranking.locations;
+    &locations[..locations.len().min(LINES_SHOWN_WITHOUT_A_PATCH)]
 }
 
 fn explain_success(report: &Report, best: &Patch) {
@@ -143,12 +176,11 @@ fn explain_failure(report: &Report, settings: &Settings, subject: &Subject) {
         counted(report.statements, "statement", "statements"),
         report.search_seconds,
     ));
-    let locations = &subject.ranking.locations;
-    if locations.is_empty() {
+    let shown = top_suspects(subject);
+    if shown.is_empty() {
         return say(localize::NOTHING_REACHED);
     }
     say("The most suspicious lines:");
-    let shown = &locations[..locations.len().min(LINES_SHOWN_WITHOUT_A_PATCH)];
     for row in localize::table(shown, Level::Line, &subject.program) {
         say(format!("  {row}"));
     }

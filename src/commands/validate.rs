@@ -31,7 +31,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
     let status = StatusLine::new();
-    let how = args.testing.preparation(None);
+    let how = args.testing.preparation();
     let checked = validate(&args.dir, &args.patches, &how, &|e| status.show(e))?;
     drop(status);
     if json {

@@ -110,3 +110,33 @@ fn a_patch_that_only_removes_code_says_that_it_is_doubtful() {
     assert_eq!(deletion["doubt"], "it removes or disables code");
     assert!(patches.is_sorted_by(|a, b| a["score"].as_f64() >= b["score"].as_f64()));
 }
+
+#[test]
+fn one_missing_check_in_four_methods_is_one_patch() {
+    let calls = ["length()", "indexOf('a')", "trim().length()", "hashCode()"];
+    let methods = calls.iter().zip(0..).map(|(call, n)| {
+        format!("static int m{n}(String text{n}) {{\nreturn text{n}.{call};\n}}\n")
+    });
+    let checks = calls.iter().zip(0..).map(|(call, n)| format!("assertEquals(\"ba\".{call}, Numbers.m{n}(\"ba\")); assertEquals(0, Numbers.m{n}(null));"));
+    let checks: Vec<_> = checks.collect();
+    let it = numbers(
+        &methods.collect::<String>(),
+        &checks.iter().map(String::as_str).collect::<Vec<_>>(),
+    );
+    let added = mended(&it).concat();
+    assert!(
+        (0..4).all(|n| added.contains(&format!("text{n} == null"))),
+        "{added}"
+    );
+}
+
+#[test]
+fn a_patch_that_makes_no_sense_is_passed_over() {
+    let it = numbers(
+        "static int gap(int low, int high) {\nreturn high - low;\n}",
+        &["assertEquals(0, Numbers.gap(5, 2));"],
+    );
+    let report = graft(&it, "repair --json --top 50 --max-patches 30").json();
+    assert!(report["rejected"]["nonsense"].as_u64().unwrap() > 0);
+    assert!(!report["patches"].to_string().contains("high - high"));
+}

@@ -87,10 +87,7 @@ impl Run {
 
     #[track_caller]
     pub(crate) fn says(self, words: &str) -> Self {
-        assert!(
-            String::from_utf8_lossy(&self.0.stderr).contains(words),
-            "no `{words}` in {self:#?}"
-        );
+        assert!(self.errors().contains(words), "no `{words}` in {self:#?}");
         self
     }
 
@@ -109,9 +106,30 @@ impl Run {
         String::from_utf8_lossy(self.bytes()).into_owned()
     }
 
+    pub(crate) fn errors(&self) -> String {
+        String::from_utf8_lossy(&self.0.stderr).into_owned()
+    }
+
     pub(crate) fn json(&self) -> Value {
         serde_json::from_slice(self.bytes()).unwrap()
     }
+}
+
+/// Each test that `graft doctor` found, as `name outcome`, sorted.
+pub(crate) fn outcomes(checkup: &Value) -> Vec<String> {
+    let describe = |test: &Value| {
+        ["name", "outcome"]
+            .map(|it| test[it].as_str().unwrap())
+            .join(" ")
+    };
+    let mut outcomes: Vec<_> = checkup["tests"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(describe)
+        .collect();
+    outcomes.sort();
+    outcomes
 }
 
 /// Every file under `dir`, with its bytes.

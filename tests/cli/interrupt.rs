@@ -1,3 +1,5 @@
+#![cfg(target_os = "linux")]
+
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
@@ -5,57 +7,58 @@ use std::process::Stdio;
 
 use crate::harness::{NUMBERS, command, eventually, project, snapshot};
 
-/// An orphan may stay a zombie where nothing reaps it, as in a container.
-fn is_running(pid: &str) -> bool {
-    let is_zombie =
-        fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "));
-    // SAFETY: signal 0 is not sent; it only asks whether the process exists.
-    !is_zombie && unsafe { libc::kill(pid.parse().unwrap(), 0) } == 0
+const HANGS: &str = r#"public class NumbersTest extends junit.framework.TestCase {
+    public void testHangs() throws Exception { Thread.currentThread().setName("graft-hangs"); while (true) {} }
+}"#;
+
+/// The names of the threads of each process that was given a path in `temp`.
+fn threads(temp: &Path) -> Vec<String> {
+    let children = |folder: &Path| {
+        fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|it| it.path())
+    };
+    let read = |file: &Path| fs::read_to_string(file).unwrap_or_default();
+    children(Path::new("/proc"))
+        .filter(|process| read(&process.join("cmdline")).contains(temp.to_str().unwrap()))
+        .flat_map(|process| children(&process.join("task")))
+        .map(|thread| read(&thread.join("comm")))
+        .collect()
 }
 
-/// Signals graft while a test hangs, and waits for that test's JVM to end.
-fn interrupt(signal: i32, temp: &Path) {
-    let outside = graft_testkit::folder(&[]);
-    let marker = outside.path().join("jvm");
-    let test = format!(
-        "public class NumbersTest extends junit.framework.TestCase {{
-            public void testHangs() throws Exception {{
-                String name = java.lang.management.ManagementFactory.getRuntimeMXBean().getName();
-                java.nio.file.Files.write(java.nio.file.Paths.get({marker:?}), name.getBytes());
-                while (true) {{}}
-            }}
-        }}"
-    );
-    let project = project(NUMBERS, &test);
-    let mut graft = command(&project, "repair")
+/// Signals graft while a test hangs, and waits for all its JVMs to end.
+fn interrupt(signal: i32, words: &str, temp: &Path) {
+    let project = project(NUMBERS, HANGS);
+    let mut graft = command(&project, words)
         .env("TMPDIR", temp)
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    let jvm = eventually(|| {
-        Some(
-            fs::read_to_string(&marker)
-                .ok()?
-                .split_once('@')?
-                .0
-                .to_owned(),
-        )
+    eventually(|| {
+        threads(temp)
+            .iter()
+            .any(|it| it.trim() == "graft-hangs")
+            .then_some(())
     });
-    assert!(is_running(&jvm) && !snapshot(temp).is_empty());
+    assert!(!snapshot(temp).is_empty());
     // SAFETY: the pid is our own child's, and it has not been waited for.
     unsafe { libc::kill(graft.id() as i32, signal) };
     assert_eq!(graft.wait().unwrap().signal(), Some(signal));
-    eventually(|| (!is_running(&jvm)).then_some(()));
+    eventually(|| threads(temp).is_empty().then_some(()));
 }
 
 #[test]
 fn ctrl_c_leaves_no_jvm_and_no_litter() {
     let temp = graft_testkit::folder(&[]);
-    interrupt(libc::SIGINT, temp.path());
+    interrupt(libc::SIGINT, "repair", temp.path());
     assert_eq!(snapshot(&temp), Default::default());
 }
 
 #[test]
 fn the_jvms_end_even_when_graft_is_killed() {
-    interrupt(libc::SIGKILL, graft_testkit::folder(&[]).path());
+    for words in ["repair", "repair --no-sandbox"] {
+        interrupt(libc::SIGKILL, words, graft_testkit::folder(&[]).path());
+    }
 }

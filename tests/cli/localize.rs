@@ -53,3 +53,27 @@ fn a_failure_that_reaches_no_source_finds_nothing() {
     graft(&project, "localize").exits(1).says("run no line");
     graft(&project, "repair").exits(1).says("run no line");
 }
+
+#[test]
+fn lines_before_a_failure_whose_cause_is_lost_are_ranked() {
+    let source = "public class Numbers {
+        static int size(String text) {
+            String copy = text;
+            int extra = 1;
+            return extra + copy.length();
+        }
+        static int safely() { try { return size(null); } catch (RuntimeException e) { throw new IllegalStateException(); } }
+    }";
+    let project = project(
+        source,
+        "public class NumbersTest { @org.junit.Test public void a() { Numbers.safely(); } }",
+    );
+    let ranking = graft(&project, "localize --json").exits(0).json();
+    let lines: Vec<_> = ranking["locations"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| &it["line"])
+        .collect();
+    assert_eq!(lines, [7, 3, 4, 5]);
+}

@@ -1,13 +1,17 @@
 //! Runs the real binary on small projects, with real JVMs and Maven.
 
 mod bad_input;
+mod conventions;
 mod corpus;
 mod default_technique;
 mod examples;
 mod experiments;
+mod gradle;
 mod harness;
 mod interrupt;
 mod localize;
+mod maven;
 mod repair;
+mod sandbox;
 mod serve;
 mod validate;

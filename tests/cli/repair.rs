@@ -201,3 +201,16 @@ fn a_closed_pipe_is_no_error() {
     drop((child.stdout.take(), child.stderr.take()));
     assert_eq!(child.wait().unwrap().code(), Some(0));
 }
+
+#[test]
+fn a_method_is_repaired_beside_code_that_the_grammar_cannot_parse() {
+    // Unlike Java 21's patterns, an escape outside a literal compiles on every JDK.
+    let odd = "public class Numbers { int odd() { return 1 \\u002b 2; }";
+    let project = project(
+        &NUMBERS.replace("public class Numbers {", odd),
+        NUMBERS_TEST,
+    );
+    graft(&project, "repair")
+        .exits(0)
+        .says("parts of src/Numbers.java could not be parsed");
+}

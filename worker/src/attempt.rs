@@ -113,10 +113,8 @@ fn attempt(assignment: &Assignment, row: &mut Row) -> Result<(), (Outcome, Error
 /// The bug with its tests run, and its fix.
 fn measure(bug: &Bug) -> Result<(Subject, Option<Vec<u8>>)> {
     let preparation = Preparation {
-        jobs: 1,
-        cache: true,
-        at: None,
         exposing: bug.exposing.clone(),
+        ..Preparation::default()
     };
     Ok((
         Subject::prepare(&bug.project, &preparation, &log)?,

@@ -65,6 +65,9 @@ pub(crate) struct Details {
     /// It fails, but is not among the tests that are known to expose the bug.
     #[serde(skip)]
     pub(crate) unrelated: bool,
+    /// It fails for want of what the sandbox withholds.
+    #[serde(skip)]
+    pub(crate) confined: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -126,6 +129,25 @@ impl TestRun {
         }
     }
 
+    /// Whether `name` means this test: `Class`, or `Class#method` with `#`, `::` or `.`, with or
+    /// without the package. A method stands for all its rows, and a class for those nested in it.
+    pub fn goes_by(&self, name: &str) -> bool {
+        let parts = |name: &str| -> Vec<String> {
+            let plain = name.split(['[', '(']).next().unwrap_or(name).trim();
+            plain
+                .split(['.', '$', '#', ':'])
+                .filter(|it| !it.is_empty())
+                .map(String::from)
+                .collect()
+        };
+        let (own, named) = (parts(&self.name), parts(name));
+        let is_within =
+            |named: &[String]| !named.is_empty() && own.windows(named.len()).any(|it| it == named);
+        // A class whose set-up fails stands for all its methods.
+        let class = &named[..named.len().saturating_sub(1)];
+        is_within(&named) || !self.name.contains('#') && !class.is_empty() && own.ends_with(class)
+    }
+
     pub fn passed(&self) -> bool {
         self.outcome == Outcome::Passed
     }
@@ -146,29 +168,49 @@ impl Baseline {
         self.tests.iter().filter(|test| test.failure().is_some())
     }
 
-    /// Sets aside the failing tests that `exposing` does not name, as `Class#method` with or
-    /// without the package. A class whose set-up fails stands for all its methods.
+    /// The tests that fail, but not for the bug.
+    pub fn set_aside(&self) -> impl Iterator<Item = &TestRun> {
+        self.tests.iter().filter(|test| test.details.unrelated)
+    }
+
+    /// Sets aside the failing tests that `exposing` does not name, unless it is empty.
     pub(crate) fn keep_failures_of(&mut self, exposing: &[String]) {
-        let parts = |name: &str| {
-            let (class, method) = name.split_once('#').unwrap_or((name, ""));
-            (
-                format!(".{class}"),
-                method.split('[').next().unwrap_or(method).to_owned(),
-            )
-        };
-        let exposing: Vec<_> = exposing.iter().map(|name| parts(name)).collect();
         for test in self
             .tests
             .iter_mut()
             .filter(|test| test.failure().is_some())
         {
-            let (class, method) = parts(&test.name);
-            let names_it = |(named_class, named): &(String, String)| {
-                class.ends_with(named_class)
-                    && (method == *named || method.is_empty() || named.is_empty())
-            };
-            if !exposing.is_empty() && !exposing.iter().any(names_it) {
+            if !exposing.is_empty() && !exposing.iter().any(|name| test.goes_by(name)) {
                 (test.outcome, test.details.unrelated) = (Outcome::Flaky, true);
+            }
+        }
+    }
+
+    /// Finds the failures that a sandbox causes. They may be set aside, if some other remains.
+    pub(crate) fn mark_confined(&mut self, may_set_aside: bool) {
+        const SIGNS: [&str; 3] = [
+            "Read-only file system",
+            "Network is unreachable",
+            "UnknownHostException",
+        ];
+        let is_confined = |it: &Failure| {
+            SIGNS
+                .iter()
+                .any(|sign| it.message.contains(sign) || it.exception.contains(sign))
+        };
+        let has_other = self
+            .tests
+            .iter()
+            .filter_map(TestRun::failure)
+            .any(|it| !is_confined(it));
+        for test in self
+            .tests
+            .iter_mut()
+            .filter(|it| it.failure().is_some_and(is_confined))
+        {
+            test.details.confined = true;
+            if may_set_aside && has_other {
+                test.outcome = Outcome::Flaky;
             }
         }
     }
@@ -178,6 +220,12 @@ impl Baseline {
     pub fn notes(&self) -> Vec<String> {
         let tests = self.tests.iter().filter_map(|test| {
             let remark = match test.outcome {
+                Outcome::Flaky if test.details.confined => {
+                    "needs the network or writes outside the project, and was set aside (--allow-network or --no-sandbox lets it run)"
+                }
+                Outcome::Failed(_) if test.details.confined => {
+                    "may fail only because of the sandbox (try --allow-network or --no-sandbox)"
+                }
                 Outcome::Flaky if test.details.unrelated => {
                     "fails but does not expose the bug, and was set aside"
                 }
@@ -203,5 +251,29 @@ impl Baseline {
         let classes = (self.unloadable.iter())
             .map(|it| format!("{} could not be loaded: {}", it.class, it.reason));
         tests.chain(classes).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_test_goes_by_the_names_that_builds_and_editors_give_it() {
+        let goes_by =
+            |test: &str, name: &str| TestRun::new(test, Outcome::Passed, []).goes_by(name);
+        for name in [
+            "CartTest",
+            "shop.CartTest",
+            "Empty#total",
+            "CartTest$Empty::total",
+            "CartTest.Empty.total()",
+        ] {
+            assert!(goes_by("shop.CartTest$Empty#total[2]", name), "{name}");
+        }
+        for name in ["Test", "other.CartTest", "Empty#totals", "", "#"] {
+            assert!(!goes_by("shop.CartTest$Empty#total[2]", name), "{name}");
+        }
+        assert!(goes_by("shop.CartTest", "CartTest#total"));
     }
 }

@@ -64,7 +64,9 @@ impl Build {
     }
 
     pub(crate) fn compile(&self, compilers: &Compilers, cancel: &Cancel) -> Result<Compiled<()>> {
-        for unit in &self.units {
+        // Tests may use a module that comes later.
+        let (tests, sources): (Vec<_>, Vec<_>) = self.units.iter().partition(|it| it.is_test);
+        for unit in sources.into_iter().chain(tests) {
             if let Err(message) = self.compile_into(unit, &unit.sources, compilers, cancel)? {
                 return Ok(Err(message));
             }

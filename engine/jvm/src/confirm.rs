@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use anyhow::Result;
 use graft_project::FileChange;
@@ -42,13 +43,24 @@ pub(crate) fn run(
         changes,
         ..Suite::unpatched(subject, &classes, cancel)
     };
+    judge(&suite, baseline, purpose, subject.test_limit)
+}
+
+/// A test may take `slack` and five times what the slowest of its class took.
+pub(crate) fn judge(
+    suite: &Suite,
+    baseline: &Baseline,
+    purpose: Purpose,
+    slack: Duration,
+) -> Result<Verdict> {
     let mut known: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for test in &baseline.tests {
         known.entry(&test.details.class).or_default().push(test);
     }
     let trial = Trial {
-        suite: &suite,
+        suite,
         baseline,
+        slack,
         known,
     };
     if purpose == Purpose::Screen
@@ -57,7 +69,7 @@ pub(crate) fn run(
         return Ok(verdict);
     }
     let jobs = if purpose == Purpose::Confirm {
-        subject.jobs
+        suite.subject.jobs
     } else {
         1
     };
@@ -77,6 +89,7 @@ pub(crate) fn run(
 struct Trial<'a> {
     suite: &'a Suite<'a>,
     baseline: &'a Baseline,
+    slack: Duration,
     known: FxHashMap<&'a TestClass, Vec<&'a TestRun>>,
 }
 
@@ -152,7 +165,7 @@ impl Trial<'_> {
         let slowest = ending
             .map(|test| test.details.wall.max(test.details.cpu))
             .max();
-        let limits = Limits::flat(self.suite.subject.test_limit + slowest.unwrap_or_default() * 5);
+        let limits = Limits::flat(self.slack + slowest.unwrap_or_default() * 5);
         let resume = |culprit: &TestResult| (!self.objects(class, culprit)).then_some(limits);
         session.run_class(class, Vec::new(), limits, &resume)
     }

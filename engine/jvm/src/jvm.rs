@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::io::{self, PipeWriter, Read, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -14,14 +14,19 @@ use std::{fmt, fs, thread};
 
 use anyhow::{Context, Result};
 use graft_project::process::{self, Guarded};
-use graft_project::{Jdk, Problem};
+use graft_project::{Jdk, Problem, Workspace};
 use tempfile::TempDir;
 
+use crate::footprint::{self, Footprint};
+use crate::pipe::{Frames, Next};
+use crate::sandbox::{Isolation, View};
 use crate::toolkit;
 use crate::wire::Message;
 
 const START_LIMIT: Duration = Duration::from_secs(120);
 const POLL_MILLIS: i32 = 20;
+const WATCH_INTERVAL: Duration = Duration::from_millis(250);
+const EXIT_LIMIT: Duration = Duration::from_secs(2);
 /// Linux allows 128 KiB in one argument.
 const LONGEST_CLASSPATH: usize = 100_000;
 const KEPT_ERROR_OUTPUT: u64 = 4096;
@@ -64,6 +69,9 @@ impl std::error::Error for Cancelled {}
 #[derive(Debug)]
 pub(crate) struct Launcher {
     pub(crate) jdk: Jdk,
+    pub(crate) isolation: Isolation,
+    /// What tests need to see.
+    readable: Vec<PathBuf>,
     toolkit: PathBuf,
     scratch: PathBuf,
     meter: Arc<Mutex<Meter>>,
@@ -82,12 +90,16 @@ pub(crate) struct Launch {
     pub(crate) options: Vec<String>,
     pub(crate) classpath: Vec<PathBuf>,
     pub(crate) environment: BTreeMap<String, String>,
+    /// Where it may write, if it runs code under test.
+    pub(crate) confined_to: Option<PathBuf>,
 }
 
 pub(crate) struct Jvm {
     child: Guarded,
     requests: PipeWriter,
-    replies: PipeReader,
+    replies: Frames,
+    is_confined: bool,
+    last_watched: Instant,
     meter: Arc<Mutex<Meter>>,
     _temp: TempDir,
 }
@@ -99,10 +111,25 @@ pub(crate) enum Received {
 }
 
 impl Launcher {
-    pub(crate) fn new(jdk: &Jdk, scratch: &Path) -> Result<Launcher> {
+    pub(crate) fn new(workspace: &Workspace, isolation: Isolation) -> Result<Launcher> {
+        let (project, scratch) = (workspace.project(), workspace.scratch());
+        let toolkit = toolkit::install(&project.jdk, scratch)?;
+        let settings = project
+            .modules
+            .iter()
+            .flat_map(|it| it.jvm_args.iter().chain(it.environment.values()));
+        let named = settings.flat_map(|it| it.split([':', '='])).map(Path::new);
+        let mut readable = Vec::from_iter(project.outside_files(workspace.root()));
+        readable.extend(
+            named
+                .chain([scratch, &toolkit, &project.jdk.home])
+                .map(PathBuf::from),
+        );
         Ok(Launcher {
-            jdk: jdk.clone(),
-            toolkit: toolkit::install(jdk, scratch)?,
+            jdk: project.jdk.clone(),
+            isolation: isolation.or_what_works(),
+            readable,
+            toolkit,
             scratch: scratch.to_owned(),
             meter: Arc::default(),
         })
@@ -114,7 +141,7 @@ impl Launcher {
 
     pub(crate) fn cpu_time(&self) -> Duration {
         let meter = lock(&self.meter);
-        meter.retired + meter.live.iter().map(|&id| cpu_time(id)).sum()
+        meter.retired + meter.live.iter().map(|&id| Footprint::of(id).cpu).sum()
     }
 
     pub(crate) fn start(&self, main: &str, launch: &Launch, cancel: &Cancel) -> Result<Jvm> {
@@ -123,11 +150,30 @@ impl Launcher {
         let (replies, their_replies) = io::pipe()?;
         let (mut output, their_output) = io::pipe()?;
         let pipes = [their_requests.as_raw_fd(), their_replies.as_raw_fd()];
-        let mut java = Command::new(self.jdk.home.join("bin/java"));
+        let (program, java_temp) = (self.jdk.home.join("bin/java"), temp.path().join("java"));
+        fs::create_dir(&java_temp)?;
+        let confinement = launch
+            .confined_to
+            .as_deref()
+            .filter(|_| self.isolation != Isolation::Off);
+        let mut java = match confinement {
+            Some(copy) => {
+                let view = View {
+                    temp: &temp.path().join("system"),
+                    writable: &[copy, &java_temp],
+                    readable: &self.readable,
+                    directory: &launch.directory,
+                };
+                fs::create_dir(view.temp)?;
+                self.isolation.confine(&program, &view)
+            }
+            None => Command::new(program),
+        };
+        footprint::bound(&mut java);
         java.current_dir(&launch.directory)
             .envs(&launch.environment)
             .args(["-XX:-UsePerfData", "-XX:-OmitStackTraceInFastThrow"])
-            .arg(format!("-Djava.io.tmpdir={}", temp.path().display()))
+            .arg(format!("-Djava.io.tmpdir={}", java_temp.display()))
             .args(&launch.options)
             .arg("-cp")
             .arg(self.classpath(&launch.classpath, temp.path())?)
@@ -162,7 +208,9 @@ impl Launcher {
         let mut jvm = Jvm {
             child,
             requests,
-            replies,
+            replies: Frames::new(replies),
+            is_confined: confinement.is_some(),
+            last_watched: Instant::now(),
             meter,
             _temp: temp,
         };
@@ -212,19 +260,6 @@ fn file_url(path: &Path) -> String {
     url + if path.is_dir() { "/" } else { "" }
 }
 
-/// Zero where there is no `/proc`.
-fn cpu_time(process: u32) -> Duration {
-    let stat = fs::read_to_string(format!("/proc/{process}/stat")).unwrap_or_default();
-    let after_name = stat.rsplit(')').next().unwrap_or_default();
-    let user_and_system = after_name.split_whitespace().skip(11).take(2);
-    let ticks: u64 = user_and_system
-        .filter_map(|it| it.parse::<u64>().ok())
-        .sum();
-    // SAFETY: `sysconf` only reads a setting.
-    let ticks_per_second = unsafe { libc::sysconf(libc::_SC_CLK_TCK) }.max(1);
-    Duration::from_secs_f64(ticks as f64 / ticks_per_second as f64)
-}
-
 impl Jvm {
     /// A JVM that has ended shows at the next `receive`.
     pub(crate) fn send(&mut self, message: &Message) {
@@ -233,44 +268,59 @@ impl Jvm {
             .write_all(&Message::default().bytes(&message.0).0);
     }
 
+    /// A JVM that outgrows its bounds counts as ended.
     pub(crate) fn receive(&mut self, patience: Duration, cancel: &Cancel) -> Result<Received> {
         let start = Instant::now();
-        let mut pipe = libc::pollfd {
-            fd: self.replies.as_raw_fd(),
-            events: libc::POLLIN,
-            revents: 0,
-        };
+        let mut has_exited = false;
         loop {
             cancel.check()?;
-            // SAFETY: the pointer is to one live `pollfd`.
-            if unsafe { libc::poll(&mut pipe, 1, POLL_MILLIS) } > 0 {
-                return Ok(self.read_frame().map_or(Received::Ended, Received::Reply));
-            }
-            // A process that a test started may hold the pipe open.
-            if self.child.try_wait()?.is_some() {
-                // SAFETY: as above.
-                if unsafe { libc::poll(&mut pipe, 1, 0) } <= 0 {
+            if self.last_watched.elapsed() > WATCH_INTERVAL {
+                if Footprint::of(self.child.id()).is_excessive() {
                     return Ok(Received::Ended);
                 }
-            } else if start.elapsed() > patience {
+                self.last_watched = Instant::now();
+            }
+            match self.replies.next(if has_exited { 0 } else { POLL_MILLIS }) {
+                Next::Frame(frame) => return Ok(Received::Reply(frame)),
+                // A process that a test started may hold the pipe open.
+                Next::Nothing if !has_exited => has_exited = self.child.try_wait()?.is_some(),
+                Next::Nothing | Next::End => return Ok(Received::Ended),
+            }
+            if start.elapsed() > patience {
                 return Ok(Received::Silence);
             }
         }
     }
 
-    fn read_frame(&mut self) -> io::Result<Vec<u8>> {
-        let mut length = [0; 4];
-        self.replies.read_exact(&mut length)?;
-        let mut frame = vec![0; u32::from_be_bytes(length) as usize];
-        self.replies.read_exact(&mut frame)?;
-        Ok(frame)
+    /// From the inside out, so that each process is reaped and its CPU time counts as our children's.
+    fn end_sandbox(&mut self, processes: &[u32]) {
+        let [_bubblewrap, _shell, java, ..] = *processes else {
+            return;
+        };
+        // SAFETY: `kill` takes no pointers, and the id is that of our own descendant.
+        unsafe { libc::kill(java as libc::pid_t, libc::SIGKILL) };
+        let start = Instant::now();
+        while matches!(self.child.try_wait(), Ok(None)) && start.elapsed() < EXIT_LIMIT {
+            thread::sleep(Duration::from_millis(1));
+        }
     }
 }
 
 impl Drop for Jvm {
     fn drop(&mut self) {
+        // The id of a child that has been reaped may be another process's by now.
+        let is_alive = matches!(self.child.try_wait(), Ok(None));
+        let footprint = if is_alive {
+            Footprint::of(self.child.id())
+        } else {
+            Footprint::default()
+        };
         let mut meter = lock(&self.meter);
         meter.live.remove(&self.child.id());
-        meter.retired += cpu_time(self.child.id());
+        meter.retired += footprint.cpu;
+        drop(meter);
+        if self.is_confined {
+            self.end_sandbox(&footprint.processes);
+        }
     }
 }

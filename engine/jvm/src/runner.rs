@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use graft_project::Copy;
+use graft_project::{Copy, TestFilter};
 
 use crate::bits::Bits;
 use crate::compiler::Classes;
+use crate::events::Events;
 use crate::jvm::{Cancel, Jvm, Launch, Launcher, Received};
 use crate::verdict::Verdict;
 use crate::wire::{Message, Reader};
@@ -19,13 +20,6 @@ const DESCRIBE: usize = 4;
 const ROSTER: usize = 5;
 const SWAP: usize = 6;
 const SELECT: usize = 7;
-
-const STARTED: u32 = 1;
-const FINISHED: u32 = 2;
-const SET_UP: u32 = 3;
-const INITIALIZED: u32 = 4;
-const UNLOADABLE: u32 = 5;
-const DONE: u32 = 6;
 
 /// Beyond the JVM's own watch, for when it is too wedged to keep one.
 const GRACE: Duration = Duration::from_secs(60);
@@ -128,8 +122,9 @@ impl TestResult {
         matches!(self.status, Status::TimedOut | Status::Exited) || self.met_junit_timeout()
     }
 
-    fn met_junit_timeout(&self) -> bool {
-        self.status == Status::Failed && self.message.contains(" timed out after ")
+    pub(crate) fn met_junit_timeout(&self) -> bool {
+        let phrases = [" timed out after ", " didn't finish within the time-out "];
+        self.status == Status::Failed && phrases.iter().any(|it| self.message.contains(it))
     }
 
     /// Whether what an earlier candidate left in the JVM could explain it: a thread that exits, a
@@ -164,10 +159,33 @@ pub(crate) fn launch_in(copy: &Copy, module: usize) -> Launch {
         options: collector
             .into_iter()
             .chain(module.jvm_args.iter().cloned())
+            .chain(filter_properties(&module.test_filter))
             .collect(),
         classpath: Vec::new(),
         environment: module.environment.clone(),
+        // A test may remove the copy's own folder, and that must not end the sandbox.
+        confined_to: copy.root().parent().map(PathBuf::from),
     }
+}
+
+/// As `Filter.java` reads them.
+fn filter_properties(filter: &TestFilter) -> impl Iterator<Item = String> {
+    let frameworks: Vec<_> = filter
+        .frameworks
+        .iter()
+        .map(|it| format!("{it:?}"))
+        .collect();
+    let properties = [
+        ("frameworks", frameworks.join(",")),
+        ("groups", filter.groups.clone()),
+        ("excludedGroups", filter.excluded_groups.clone()),
+        ("names", filter.names.join("|")),
+        ("excludedNames", filter.excluded_names.join("|")),
+    ];
+    properties
+        .into_iter()
+        .filter(|it| !it.1.is_empty())
+        .map(|(name, value)| format!("-Dgraft.{name}={value}"))
 }
 
 impl Runner {
@@ -246,50 +264,15 @@ impl Runner {
         }
         self.0.send(&message);
 
-        let of_the_class = || TestResult {
-            name: request.class.to_owned(),
-            ..TestResult::default()
-        };
-        let mut run = ClassRun::default();
-        let mut current = of_the_class();
+        let mut events = Events::new(request);
         loop {
-            let frame = match self.0.receive(cpu * 4 + waiting + GRACE, cancel)? {
-                Received::Reply(frame) => frame,
-                end => {
-                    if matches!(end, Received::Silence) {
-                        current.status = Status::TimedOut;
-                    }
-                    run.results.push(current);
-                    return Ok(run);
-                }
+            let ended = match self.0.receive(cpu * 4 + waiting + GRACE, cancel)? {
+                Received::Reply(frame) => events.hear(&frame),
+                Received::Silence => Some(events.end(Status::TimedOut)),
+                Received::Ended => Some(events.end(Status::Exited)),
             };
-            let mut event = Reader(&frame);
-            match event.number()? {
-                STARTED => (current.key, current.name) = (event.text()?, event.text()?),
-                FINISHED => {
-                    let mut result = std::mem::replace(&mut current, of_the_class());
-                    read_result(&mut event, &mut result)?;
-                    // JUnit leaves the thread running, where it would slow and confuse later tests.
-                    let is_last = result.status == Status::Exited
-                        || (result.met_junit_timeout() && !request.stop_at_failure);
-                    run.results.push(result);
-                    if is_last {
-                        return Ok(run);
-                    }
-                }
-                SET_UP => run.set_up.absorb(&read_cost(&mut event)?),
-                INITIALIZED => run
-                    .initializers
-                    .push((event.number()?, Bits::from_bytes(event.bytes()?))),
-                UNLOADABLE => run.unloadable = Some(event.text()?),
-                DONE => {
-                    (run.healthy, run.tainted, run.leaked) =
-                        (event.flag()?, event.flag()?, event.flag()?);
-                    (run.library_classes, run.retained_megabytes) =
-                        (event.number()?, event.number()?);
-                    return Ok(run);
-                }
-                other => bail!("the tests' JVM sent the unknown event {other}"),
+            if let Some(run) = ended {
+                return Ok(run);
             }
         }
     }
@@ -301,29 +284,4 @@ impl Cost {
         self.cpu = self.cpu.max(other.cpu);
         self.hits.add_all(&other.hits);
     }
-}
-
-fn read_cost(event: &mut Reader) -> Result<Cost> {
-    Ok(Cost {
-        wall: Duration::from_micros(event.number()?.into()),
-        cpu: Duration::from_micros(event.number()?.into()),
-        hits: Bits::from_bytes(event.bytes()?),
-    })
-}
-
-fn read_result(event: &mut Reader, result: &mut TestResult) -> Result<()> {
-    result.status = match event.number()? {
-        0 => Status::Passed,
-        1 => Status::Failed,
-        2 => Status::Skipped,
-        3 => Status::TimedOut,
-        _ => Status::Exited,
-    };
-    result.cost = read_cost(event)?;
-    (result.exception, result.message) = (event.text()?, event.text()?);
-    result.place = event.number()?;
-    for _ in 0..event.number()? {
-        result.stack.push((event.text()?, event.number()?));
-    }
-    Ok(())
 }

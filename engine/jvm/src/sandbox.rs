@@ -1,182 +1,136 @@
-//! A working copy that is put back as it was after tests have changed it.
+//! Bubblewrap, which keeps tests from writing outside their copy and from reaching the network.
 
-use std::collections::BTreeMap;
-use std::fs::{self, Metadata, Permissions};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 
-use anyhow::{Result, ensure};
-use graft_project::{Copy, Workspace};
-use walkdir::WalkDir;
+use graft_project::Problem;
 
-pub(crate) struct Sandbox {
-    copy: Copy,
-    /// By absolute path.
-    original: BTreeMap<PathBuf, Stamp>,
-    /// Without one, every `restore` looks at every file.
-    watch: Option<watch::Watch>,
+/// Shared sockets live here, and a read-only mount would not stop a test from using them.
+const TEMP: &str = "/tmp";
+const RUNTIME: &str = "/run";
+/// NixOS keeps its programs there.
+const SYSTEM: &str = "/run/current-system";
+
+/// What tests may reach.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Isolation {
+    /// They write only to their copy, and have only their own loopback.
+    #[default]
+    Closed,
+    Networked,
+    /// They only run in a private copy.
+    Off,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-struct Stamp {
-    inode: u64,
-    mode: u32,
-    /// The length and time of change, for all but folders.
-    content: Option<(u64, i64, i64)>,
+/// What one sandbox holds, beside a read-only view of the machine.
+pub(crate) struct View<'a> {
+    /// Stands in for `/tmp`.
+    pub(crate) temp: &'a Path,
+    pub(crate) writable: &'a [&'a Path],
+    /// These stay in sight even if they lie in a hidden folder.
+    pub(crate) readable: &'a [PathBuf],
+    pub(crate) directory: &'a Path,
 }
 
-impl Stamp {
-    fn of(file: &Metadata) -> Stamp {
-        let content = (!file.is_dir()).then(|| (file.len(), file.ctime(), file.ctime_nsec()));
-        Stamp {
-            inode: file.ino(),
-            mode: file.mode(),
-            content,
+impl Isolation {
+    /// Why tests cannot be confined on this machine, if they cannot.
+    pub fn obstacle() -> Option<&'static Problem> {
+        static OBSTACLE: OnceLock<Option<Problem>> = OnceLock::new();
+        OBSTACLE.get_or_init(try_bubblewrap).as_ref()
+    }
+
+    pub fn or_what_works(self) -> Self {
+        if self == Self::Off || Self::obstacle().is_some() {
+            Self::Off
+        } else {
+            self
         }
     }
 
-    fn is_file(self) -> bool {
-        self.mode & 0o170_000 == 0o100_000
-    }
-}
-
-impl Sandbox {
-    pub(crate) fn new(workspace: &Workspace) -> Result<Sandbox> {
-        let copy = workspace.clean_copy(&[])?;
-        let original = survey(&copy)?;
-        let folders = original.iter().filter(|(_, stamp)| stamp.content.is_none());
-        let watch = watch::Watch::new(folders.map(|(path, _)| path.as_path()));
-        Ok(Sandbox {
-            copy,
-            original,
-            watch,
-        })
-    }
-
-    pub(crate) fn copy(&self) -> &Copy {
-        &self.copy
-    }
-
-    /// Returns whether it took a new copy, which leaves JVMs in the old one stranded.
-    pub(crate) fn restore(&mut self, workspace: &Workspace) -> Result<bool> {
-        let event = self.watch.as_mut().map(watch::Watch::take_event);
-        if event == Some(watch::Event::None) {
-            return Ok(false);
+    /// Runs `program` as the only child of a shell, which reaps orphans. All in the sandbox end with it.
+    pub(crate) fn confine(self, program: &Path, view: &View<'_>) -> Command {
+        let mut bwrap = Command::new("bwrap");
+        bwrap
+            .args([
+                "--unshare-pid",
+                "--unshare-ipc",
+                "--as-pid-1",
+                "--cap-drop",
+                "ALL",
+            ])
+            .args(["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"])
+            .arg("--bind")
+            .args([view.temp, Path::new(TEMP)]);
+        let mut hidden = vec![TEMP];
+        // With the network open, it is needed to find the name servers.
+        if self == Self::Closed {
+            bwrap.arg("--unshare-net");
+            hidden.extend(Path::new(RUNTIME).is_dir().then_some(RUNTIME));
         }
-        if event != Some(watch::Event::FolderLost) && self.mend(workspace).is_ok() {
-            self.watch.as_mut().map(watch::Watch::take_event);
-            return Ok(false);
-        }
-        *self = Sandbox::new(workspace)?;
-        Ok(true)
-    }
-
-    fn mend(&mut self, workspace: &Workspace) -> Result<()> {
-        let found = survey(&self.copy)?;
-        // Backwards, a folder comes after what it holds.
-        for (path, stamp) in found
+        bwrap.args(hidden[1..].iter().flat_map(|it| ["--tmpfs", it]));
+        let needed = view
+            .readable
             .iter()
-            .rev()
-            .filter(|(path, _)| !self.original.contains_key(*path))
-        {
-            match stamp.content {
-                Some(_) => fs::remove_file(path)?,
-                None => fs::remove_dir(path)?,
-            }
+            .map(PathBuf::as_path)
+            .chain([Path::new(SYSTEM)]);
+        let tops: BTreeSet<PathBuf> = needed
+            .filter(|path| {
+                hidden
+                    .iter()
+                    .any(|it| path.parent().is_some_and(|up| up.starts_with(it)))
+            })
+            .map(|path| path.components().take(3).collect())
+            .collect();
+        for top in tops.iter().filter(|it| it.file_name().is_some()) {
+            bwrap.arg("--ro-bind-try").args([top, top]);
         }
-        for (path, stamp) in self
-            .original
-            .iter_mut()
-            .filter(|(path, stamp)| found.get(*path) != Some(stamp))
-        {
-            ensure!(stamp.is_file(), "a folder or a link has changed");
-            if found.contains_key(path) {
-                fs::remove_file(path)?;
-            }
-            fs::write(path, workspace.read(path.strip_prefix(self.copy.root())?)?)?;
-            fs::set_permissions(path, Permissions::from_mode(stamp.mode))?;
-            *stamp = Stamp::of(&fs::symlink_metadata(path)?);
+        for folder in view.writable {
+            bwrap.arg("--bind").args([folder, folder]);
         }
-        Ok(())
+        bwrap
+            .args(["--setenv", "TMPDIR", TEMP, "--chdir"])
+            .arg(view.directory)
+            .args(["/bin/sh", "-c", r#""$@"; exit $?"#, "sh"])
+            .arg(program);
+        bwrap
     }
 }
 
-fn survey(copy: &Copy) -> Result<BTreeMap<PathBuf, Stamp>> {
-    let entries = WalkDir::new(copy.root())
-        .follow_root_links(false)
-        .into_iter();
-    entries
-        .map(|entry| {
-            let entry = entry?;
-            let stamp = Stamp::of(&entry.metadata()?);
-            Ok((entry.into_path(), stamp))
-        })
-        .collect()
-}
-
-mod watch {
-    use std::fs::File;
-    use std::io::Read;
-    use std::path::Path;
-
-    /// An inotify instance.
-    pub(super) struct Watch(File);
-
-    #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-    pub(super) enum Event {
-        None,
-        Changed,
-        /// One made in its place may have the same inode, but is not watched.
-        FolderLost,
+fn try_bubblewrap() -> Option<Problem> {
+    let unconfined = |why: &str, advice: &str| {
+        let cause = format!("tests run in a private copy but in no sandbox, since {why}");
+        Some(Problem::new(cause, advice))
+    };
+    if !cfg!(target_os = "linux") {
+        return unconfined(
+            "that needs Linux",
+            "run graft in a container if you do not trust the code",
+        );
     }
-
-    const HEADER: usize = 16;
-    const DELETE_SELF: u32 = 0x400;
-
-    impl Watch {
-        #[cfg(target_os = "linux")]
-        pub(super) fn new<'a>(folders: impl Iterator<Item = &'a Path>) -> Option<Watch> {
-            use std::os::fd::FromRawFd;
-
-            // SAFETY: the call takes no pointers.
-            let descriptor = unsafe { libc::inotify_init1(libc::IN_NONBLOCK | libc::IN_CLOEXEC) };
-            // SAFETY: a valid descriptor is new, and owned by nothing else.
-            let watch =
-                (descriptor >= 0).then(|| Watch(unsafe { File::from_raw_fd(descriptor) }))?;
-            let changes = libc::IN_MODIFY | libc::IN_ATTRIB | libc::IN_CREATE | libc::IN_DELETE;
-            let events = changes | libc::IN_MOVE | libc::IN_MOVE_SELF | DELETE_SELF;
-            for folder in folders {
-                let path = std::ffi::CString::new(folder.as_os_str().as_encoded_bytes()).ok()?;
-                // SAFETY: the path is a live C string.
-                if unsafe { libc::inotify_add_watch(descriptor, path.as_ptr(), events) } < 0 {
-                    return None;
-                }
-            }
-            Some(watch)
+    let view = View {
+        temp: &std::env::temp_dir(),
+        writable: &[],
+        readable: &[],
+        directory: Path::new("/"),
+    };
+    let mut trial = Isolation::Closed.confine(Path::new(":"), &view);
+    match trial.stdin(Stdio::null()).output() {
+        Ok(output) if output.status.success() => None,
+        Ok(output) => {
+            let complaint = String::from_utf8_lossy(&output.stderr);
+            unconfined(
+                &format!(
+                    "bubblewrap fails here ({})",
+                    complaint.lines().next().unwrap_or("without a word")
+                ),
+                "allow user namespaces for `bwrap`, or pass --no-sandbox to do without",
+            )
         }
-
-        #[cfg(not(target_os = "linux"))]
-        pub(super) fn new<'a>(_: impl Iterator<Item = &'a Path>) -> Option<Watch> {
-            None
-        }
-
-        /// The gravest since the last call.
-        pub(super) fn take_event(&mut self) -> Event {
-            let (mut gravest, mut buffer) = (Event::None, [0; 4096]);
-            while let Ok(length @ 1..) = self.0.read(&mut buffer) {
-                let field = |at: usize| u32::from_ne_bytes([0, 1, 2, 3].map(|it| buffer[at + it]));
-                let mut at = 0;
-                while at + HEADER <= length {
-                    let lost = field(at + 4) & DELETE_SELF != 0;
-                    gravest = gravest.max(if lost {
-                        Event::FolderLost
-                    } else {
-                        Event::Changed
-                    });
-                    at += HEADER + field(at + 12) as usize;
-                }
-            }
-            gravest
-        }
+        Err(_) => unconfined(
+            "bubblewrap is not installed",
+            "install it (Debian and Ubuntu: `sudo apt-get install bubblewrap`), or pass --no-sandbox to do without",
+        ),
     }
 }

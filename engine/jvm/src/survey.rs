@@ -15,10 +15,10 @@ use crate::bits::Bits;
 use crate::coverage::ClassIndex;
 use crate::jvm::{Cancel, lock};
 use crate::runner::{ClassRun, Limits, Status, TestResult, Tests};
-use crate::sandbox::Sandbox;
 use crate::subject::Subject;
 use crate::suite::{Session, Suite};
 use crate::validator::Stage;
+use crate::working_copy::WorkingCopy;
 
 const REPEATS: usize = 5;
 const CHEAP_REPEATS: Duration = Duration::from_millis(200);
@@ -58,7 +58,7 @@ pub(crate) fn run(
     let mut recheck = Recheck {
         suite: &plain,
         index: &index,
-        sandbox: None,
+        working: None,
         hung_in: Vec::new(),
     };
     for (class, run) in classes.iter().zip(runs) {
@@ -155,7 +155,7 @@ fn run_suite(
 struct Recheck<'a> {
     suite: &'a Suite<'a>,
     index: &'a ClassIndex,
-    sandbox: Option<Sandbox>,
+    working: Option<WorkingCopy>,
     /// The files in which tests were stuck for the whole limit.
     hung_in: Vec<u32>,
 }
@@ -192,6 +192,7 @@ impl Recheck<'_> {
                 never_returns: result.never_returned(),
                 fragile: false,
                 unrelated: false,
+                confined: false,
             },
         }
     }
@@ -199,11 +200,11 @@ impl Recheck<'_> {
     /// Settles the failing ones among the `tests` of one class.
     fn class(&mut self, class: &TestClass, tests: &mut [TestRun]) -> Result<()> {
         let workspace = &self.suite.subject.workspace;
-        let mut sandbox = self
-            .sandbox
+        let mut working = self
+            .working
             .take()
-            .map_or_else(|| Sandbox::new(workspace), Ok)?;
-        sandbox.restore(workspace)?;
+            .map_or_else(|| WorkingCopy::new(workspace), Ok)?;
+        working.restore(workspace)?;
         let is_hung = |test: &TestRun| test.failure().is_some_and(|it| it.exception == "timeout");
         let hung: Vec<_> = tests
             .iter()
@@ -215,15 +216,15 @@ impl Recheck<'_> {
             .filter(|it| it.failure().is_some())
             .partition(|it| is_hung(it));
         for test in hung_tests {
-            self.hung_test(test, sandbox.copy())?;
+            self.hung_test(test, working.copy())?;
         }
         if !others.is_empty() {
-            let rounds = self.rounds(class, &hung, others.len(), sandbox.copy())?;
+            let rounds = self.rounds(class, &hung, others.len(), working.copy())?;
             others
                 .into_iter()
                 .for_each(|test| self.settle(test, &rounds));
         }
-        self.sandbox = Some(sandbox);
+        self.working = Some(working);
         Ok(())
     }
 
@@ -388,7 +389,7 @@ fn no_tests(subject: &Subject, classes: &[TestClass], baseline: &Baseline) -> Pr
     } else {
         Problem::new(
             format!("no tests were found (test folders: {folders})"),
-            "write a JUnit 3, 4 or Jupiter test that shows the bug",
+            "write a JUnit or TestNG test that shows the bug",
         )
     }
 }

@@ -21,8 +21,10 @@ const SOURCES: &[(&str, &str)] = sources![
     "Channel",
     "Compilation",
     "CompilerMain",
+    "Filter",
     "Frameworks",
     "GlobalState",
+    "Groups",
     "JUnit3",
     "JUnit4",
     "Javac",
@@ -41,6 +43,7 @@ const SOURCES: &[(&str, &str)] = sources![
     "Selection",
     "Subclass",
     "Supervisor",
+    "TestNg",
 ];
 
 /// Beside the classes. It holds only a manifest, since the agent's class is on the classpath.

@@ -14,6 +14,7 @@ use crate::compiler::Compilers;
 use crate::confirm::{self, Purpose};
 use crate::jvm::{Cancel, Launcher, lock};
 use crate::queue::Queue;
+use crate::sandbox::Isolation;
 use crate::screen::{Job, Lane, Patience, Screen, Trace};
 use crate::subject::Subject;
 use crate::verdict::Verdict;
@@ -29,6 +30,7 @@ pub struct Options {
     pub coverage: bool,
     /// Whether a baseline with failing tests is kept for, and taken from, other runs.
     pub cache: bool,
+    pub isolation: Isolation,
 }
 
 /// What `Validator::start` is doing.
@@ -80,10 +82,7 @@ impl Validator {
     ) -> Result<Validator> {
         progress(Stage::Compiling);
         let jobs = options.jobs.max(1);
-        let launcher = Arc::new(Launcher::new(
-            &workspace.project().jdk,
-            workspace.scratch(),
-        )?);
+        let launcher = Arc::new(Launcher::new(&workspace, options.isolation)?);
         let classes = tempfile::tempdir_in(workspace.scratch())?;
         let subject = Subject {
             compilers: Compilers::new(
@@ -100,20 +99,26 @@ impl Validator {
         };
         let entry = options
             .cache
-            .then(|| cache::Entry::of(&subject, options.coverage))
+            .then(|| cache::entry(&subject, options.coverage))
             .flatten();
-        let mut baseline = match entry.as_ref().and_then(|it| it.load(classes.path()).ok()) {
+        let mut baseline = match entry
+            .as_ref()
+            .and_then(|it| cache::unpack(&it.read()?, classes.path()).ok())
+        {
             Some(baseline) => baseline,
             None => {
                 let baseline = measure(&subject, options.coverage, progress)?;
                 if let Some(entry) = entry.filter(|_| baseline.failing().next().is_some()) {
                     // A cache that cannot be written only costs the next run its head start.
-                    let _ = entry.store(&baseline, classes.path());
+                    let _ = cache::pack(&baseline, classes.path()).and_then(|it| entry.write(&it));
                 }
                 baseline
             }
         };
         baseline.keep_failures_of(exposing);
+        if subject.launcher.isolation != Isolation::Off {
+            baseline.mark_confined(exposing.is_empty());
+        }
         let screen = Arc::new(Screen::new(subject, baseline));
         Ok(Validator {
             idle_lanes: Mutex::default(),
@@ -168,6 +173,12 @@ impl Validator {
             Purpose::Confirm,
             &Cancel::default(),
         )
+    }
+
+    /// The verdict without any of screening's short cuts: the changed files are compiled by
+    /// themselves, and whole classes run in new JVMs. It is for checking those short cuts.
+    pub fn judge_afresh(&self, changes: &[FileChange]) -> Result<Verdict> {
+        self.screen.judge_afresh(changes)
     }
 
     /// The CPU time of all worker JVMs so far; zero on systems without `/proc`.

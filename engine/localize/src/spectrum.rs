@@ -1,10 +1,11 @@
 //! Ranks lines by the tests that ran them (Ochiai), behind the frames of the failures.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::Path;
 
 use graft_jvm::{Baseline, Line};
-use graft_syntax::SourceFile;
+use graft_syntax::{Field, Kind, Node, SourceFile};
 
 use crate::ranking::{Evidence, Location, Ranking};
 
@@ -39,6 +40,15 @@ pub fn rank_by_tests<'a>(
             evidence,
         }
     };
+    let mut written = HashMap::new();
+    evidence.retain(|&(file, line), _| {
+        let lines = written
+            .entry(file)
+            .or_insert_with(|| source(&baseline.files[file as usize]).map(lines_with_code));
+        lines
+            .as_ref()
+            .is_none_or(|it| it.iter().any(|lines| lines.contains(&line)))
+    });
     let mut locations: Vec<Location> = evidence.into_iter().map(locate).collect();
     let tests: Vec<String> = baseline
         .failing()
@@ -81,6 +91,22 @@ fn spectrum(baseline: &Baseline) -> HashMap<Key, Evidence> {
             let ochiai = (failing * failing / (all_failing * (failing + passing))).sqrt();
             (key(line), Evidence { ochiai, ..count })
         })
+        .collect()
+}
+
+/// What javac or Lombok generates is put on the line of a class, an annotation or a bare field.
+fn lines_with_code(source: &SourceFile) -> Vec<Range<u32>> {
+    let has_code = |node: &Node<'_>| match node.kind() {
+        Kind::FieldDeclaration => node.parts().any(|it| it.child(Field::Value).is_some()),
+        kind => matches!(
+            kind,
+            Kind::Method | Kind::Constructor | Kind::Block | Kind::EnumConstant | Kind::Gap
+        ),
+    };
+    let members = source.root().descendants();
+    members
+        .filter(has_code)
+        .map(|it| it.line()..it.line() + it.lines())
         .collect()
 }
 

@@ -73,13 +73,19 @@ impl Jdk {
     }
 }
 
-pub(crate) fn on_path(program: &str) -> Option<PathBuf> {
+fn on_path(program: &str) -> Option<PathBuf> {
     let found = env::split_paths(&env::var_os("PATH")?)
         .map(|folder| folder.join(program))
         .find(|path| {
             fs::metadata(path).is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
         });
     std::path::absolute(found?).ok()
+}
+
+/// A program on the `PATH`, or else in the `bin` of the folder that one of `homes` names.
+pub(crate) fn installed(program: &str, homes: &[&str]) -> Option<PathBuf> {
+    let in_home = |variable| Some(Path::new(&env::var_os(variable)?).join("bin").join(program));
+    on_path(program).or_else(|| homes.iter().filter_map(in_home).find(|it| it.is_file()))
 }
 
 fn home_of(tool: &Path) -> Option<PathBuf> {

@@ -3,8 +3,11 @@
 mod apply;
 mod cache;
 mod charset;
+mod description;
+mod gradle;
 mod graft_toml;
 mod jdk;
+mod limits;
 mod maven;
 mod model;
 mod patch;
@@ -15,13 +18,14 @@ pub mod text;
 mod tree;
 mod workspace;
 
-pub use cache::cache_dir;
+pub use cache::{CacheEntry, cache_dir};
+pub use description::BuildTool;
 pub use maven::{Coordinate, fetch_sources};
-pub use model::{FileChange, Jdk, Module, Project};
+pub use model::{FileChange, Framework, Jdk, Module, Project, TestFilter};
 pub use patch::{DoesNotApply, MAX_PATCH_BYTES};
 pub use problem::Problem;
 pub use temp::TempFolder;
-pub use workspace::{Copy, Workspace};
+pub use workspace::{Copy, Opening, Workspace};
 
 /// Kills every child, refuses new ones and removes every temporary folder.
 /// For a process that is about to exit without running its destructors.

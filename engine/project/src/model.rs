@@ -1,6 +1,6 @@
 //! What graft knows of a project, whichever build tool described it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Project {
     pub jdk: Jdk,
-    /// In build order: a module comes after those that it uses.
+    /// In build order: a module comes after those that its sources use.
     pub modules: Vec<Module>,
 }
 
@@ -38,7 +38,7 @@ pub struct Module {
     pub tests: Vec<PathBuf>,
     /// Folders of resources, on the tests' classpath in this order.
     pub resources: Vec<PathBuf>,
-    /// Indexes of the earlier modules whose classes it sees.
+    /// Indexes of the modules whose classes it or its tests see.
     pub uses: Vec<usize>,
     /// Libraries of the sources.
     pub classpath: Vec<PathBuf>,
@@ -56,6 +56,27 @@ pub struct Module {
     /// With no includes, every class that holds tests is run.
     pub test_includes: Vec<String>,
     pub test_excludes: Vec<String>,
+    pub test_filter: TestFilter,
+}
+
+/// Which tests of the chosen classes run. An empty field lets all through.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct TestFilter {
+    pub frameworks: Vec<Framework>,
+    /// An expression over tags, categories or groups, such as `fast & !db`.
+    pub groups: String,
+    pub excluded_groups: String,
+    /// Java's regular expressions over `package.Class.method`.
+    pub names: Vec<String>,
+    pub excluded_names: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Framework {
+    /// 3 and 4.
+    JUnit,
+    Jupiter,
+    TestNg,
 }
 
 /// One file as a patch leaves it.
@@ -68,6 +89,27 @@ pub struct FileChange {
 }
 
 impl Project {
+    /// The libraries, processors and agents that lie outside the copy at `root`.
+    pub fn outside_files(&self, root: &Path) -> BTreeSet<PathBuf> {
+        let mut files = BTreeSet::new();
+        for module in &self.modules {
+            let listed = [&module.classpath, &module.test_classpath, &module.resources];
+            files.extend(listed.into_iter().flatten().cloned());
+            let options = [
+                &module.compiler_args,
+                &module.test_compiler_args,
+                &module.jvm_args,
+            ];
+            let words = options
+                .into_iter()
+                .flatten()
+                .flat_map(|it| it.split([':', '=']));
+            files.extend(words.filter(|it| it.ends_with(".jar")).map(PathBuf::from));
+        }
+        files.retain(|it| it.is_absolute() && !it.starts_with(root) && it.exists());
+        files
+    }
+
     /// The same project for the copy at `to`, where options named the copy at `from`.
     pub(crate) fn moved(&self, from: &Path, to: &Path) -> Project {
         let (from, to) = (from.to_string_lossy(), to.to_string_lossy());

@@ -1,5 +1,6 @@
 //! Copying and walking folders, whatever they hold.
 
+use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -142,30 +143,51 @@ pub(crate) fn files(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
         .map(walkdir::DirEntry::into_path)
 }
 
-/// A hash of the names, contents and links at or under `root`, wherever it lies.
-pub(crate) fn digest(root: &Path) -> io::Result<blake3::Hash> {
-    let mut hasher = blake3::Hasher::new();
-    for entry in WalkDir::new(root).sort_by_file_name() {
+/// The hash of each file and link, by its path from some folder.
+pub(crate) type Listing = BTreeMap<PathBuf, blake3::Hash>;
+
+/// Of all at or under `root`.
+pub(crate) fn listing(root: &Path) -> io::Result<Listing> {
+    let mut listing = Listing::new();
+    for entry in WalkDir::new(root) {
         let entry = entry?;
-        let path = entry.path();
-        hasher.update(
-            path.strip_prefix(root)
-                .unwrap_or(path)
-                .as_os_str()
-                .as_encoded_bytes(),
-        );
-        hasher.update(b"\0");
+        let (path, mut hasher) = (entry.path(), blake3::Hasher::new());
         if entry.file_type().is_symlink() && entry.depth() > 0 {
             hasher.update(fs::read_link(path)?.as_os_str().as_encoded_bytes());
         } else if path.is_file() {
-            let content = blake3::Hasher::new()
-                .update_reader(fs::File::open(path)?)?
-                .finalize();
-            hasher.update(content.as_bytes());
+            hasher.update_reader(fs::File::open(path)?)?;
+        } else {
+            continue;
         }
-        hasher.update(b"\0");
+        listing.insert(
+            path.strip_prefix(root).unwrap_or(path).to_owned(),
+            hasher.finalize(),
+        );
     }
-    Ok(hasher.finalize())
+    Ok(listing)
+}
+
+/// A hash of the names, contents and links at or under `root`, wherever it lies.
+pub(crate) fn digest(root: &Path) -> io::Result<blake3::Hash> {
+    Ok(digest_of(&listing(root)?))
+}
+
+pub(crate) fn digest_of(listing: &Listing) -> blake3::Hash {
+    let mut hasher = blake3::Hasher::new();
+    for (path, hash) in listing {
+        hasher
+            .update(path.as_os_str().as_encoded_bytes())
+            .update(b"\0")
+            .update(hash.as_bytes());
+    }
+    hasher.finalize()
+}
+
+/// A text that names the copy at `from`, for the copy at `to`; `None` for any other content.
+pub(crate) fn rerooted(content: &[u8], from: &Path, to: &Path) -> Option<Vec<u8>> {
+    let (text, from) = (str::from_utf8(content).ok()?, from.to_str()?);
+    text.contains(from)
+        .then(|| text.replace(from, &to.to_string_lossy()).into_bytes())
 }
 
 /// `path` without `.` and `..`, if it is relative and never climbs above its start.

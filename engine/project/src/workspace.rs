@@ -1,6 +1,6 @@
 //! The private copies in which all work happens.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -8,13 +8,26 @@ use std::{fs, io};
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
+use crate::description::Request;
 use crate::temp::TempFolder;
-use crate::{FileChange, Module, Problem, Project, graft_toml, maven, tree};
+use crate::{BuildTool, FileChange, Jdk, Module, Problem, Project, graft_toml, limits, tree};
+
+/// How a project is opened.
+#[derive(Debug, Clone, Default)]
+pub struct Opening {
+    /// Whether what the build tool told an earlier run may be used, if it still holds.
+    pub cache: bool,
+    /// For Maven or Gradle, such as `-Pfast`.
+    pub build_args: Vec<String>,
+    /// For the tests' JVMs, after the project's own.
+    pub jvm_args: Vec<String>,
+}
 
 /// A project opened for work. The user's folder is only ever read, except by `apply`.
 #[derive(Debug)]
 pub struct Workspace {
     origin: PathBuf,
+    tool: BuildTool,
     /// Where tests run.
     working: Copy,
     /// Where nothing runs.
@@ -22,6 +35,8 @@ pub struct Workspace {
     scratch: PathBuf,
     /// Of the user's files, before the build added any.
     digest: blake3::Hash,
+    /// The resources in which the build wrote the path of the copy.
+    rooted: Vec<PathBuf>,
 }
 
 /// A copy of the project, removed on drop.
@@ -46,22 +61,23 @@ impl Copy {
 impl Workspace {
     /// Copies the project in `dir` and describes it.
     pub fn open(dir: &Path) -> Result<Workspace> {
+        Self::open_with(dir, &Opening::default())
+    }
+
+    pub fn open_with(dir: &Path, opening: &Opening) -> Result<Workspace> {
         let origin = dir
             .canonicalize()
             .ok()
             .filter(|it| it.is_dir())
             .ok_or_else(|| {
                 let advice =
-                    "name the project's folder, the one that holds its pom.xml or graft.toml";
+                    "name the project's folder, the one that holds its pom.xml, build.gradle or graft.toml";
                 Problem::new(format!("{} is not a folder", dir.display()), advice)
             })?;
-        let declared = if origin.join(graft_toml::FILE).is_file() {
-            Some(graft_toml::describe(&origin)?)
-        } else if origin.join(maven::FILE).is_file() {
-            None
-        } else {
-            return Err(unknown_build(&origin).into());
-        };
+        let tool = BuildTool::of(&origin)?;
+        let declared = (tool == BuildTool::None)
+            .then(|| graft_toml::describe(&origin))
+            .transpose()?;
 
         let (folder, root) = new_place(&origin)?;
         let (pristine, scratch) = (
@@ -69,13 +85,27 @@ impl Workspace {
             folder.path().join("scratch"),
         );
         fs::create_dir(&scratch)?;
-        tree::copy(&origin, &root, &|path| {
-            declared.is_none() && maven::is_build_output(path)
-        })?;
-        let digest = tree::digest(&root)?;
-        let project = match declared {
+        tree::copy(&origin, &root, &|path| tool.wrote(path))?;
+        let files = tree::listing(&root)?;
+        let mut project = match declared {
             Some(project) => project,
-            None => maven::describe(&origin, &root, &scratch)?,
+            None => Request {
+                tool,
+                origin: &origin,
+                root: &root,
+                scratch: &scratch,
+                arguments: &opening.build_args,
+                jdk: Jdk::find()?,
+            }
+            .describe(&files, opening.cache)?,
+        };
+        for module in &mut project.modules {
+            module.jvm_args.extend_from_slice(&opening.jvm_args);
+        }
+        let rooted = if tool == BuildTool::None {
+            Vec::new()
+        } else {
+            naming_the_root(&project, &root)
         };
         tree::copy(&root, &pristine, &|_| false)?;
         let working = Copy {
@@ -85,15 +115,26 @@ impl Workspace {
         };
         Ok(Workspace {
             origin,
+            tool,
+            rooted,
             working,
             pristine,
             scratch,
-            digest,
+            digest: tree::digest_of(&files),
         })
     }
 
     pub fn project(&self) -> &Project {
         self.working.project()
+    }
+
+    pub fn tool(&self) -> BuildTool {
+        self.tool
+    }
+
+    /// What graft cannot handle in this project, though it can go on.
+    pub fn limits(&self) -> Vec<Problem> {
+        limits::of(self.project(), self.root())
     }
 
     /// The private copy, in which tests may run.
@@ -115,7 +156,14 @@ impl Workspace {
     pub fn clean_copy(&self, changes: &[FileChange]) -> Result<Copy> {
         let (folder, root) = new_place(&self.origin)?;
         tree::copy(&self.pristine, &root, &|_| false)?;
-        for change in changes {
+        let moved = self.rooted.iter().map(|path| FileChange {
+            path: path.clone(),
+            content: self
+                .read(path)
+                .ok()
+                .and_then(|it| tree::rerooted(&it, self.root(), &root)),
+        });
+        for change in moved.collect::<Vec<_>>().iter().chain(changes) {
             crate::apply::write(&root, change)?;
         }
         let project = self.project().moved(self.root(), &root);
@@ -148,18 +196,7 @@ impl Workspace {
         let mut hasher = blake3::Hasher::new();
         hasher.update(self.digest.as_bytes());
         hasher.update(format!("{project:?}").as_bytes());
-        let mut outside: Vec<_> = (project.modules.iter())
-            .flat_map(|it| {
-                it.classpath
-                    .iter()
-                    .chain(&it.test_classpath)
-                    .chain(&it.resources)
-            })
-            .filter(|path| path.is_absolute() && path.exists())
-            .collect();
-        outside.sort();
-        outside.dedup();
-        for path in outside {
+        for path in &self.project().outside_files(self.root()) {
             let digest =
                 tree::digest(path).with_context(|| format!("could not read {}", path.display()))?;
             hasher.update(digest.as_bytes());
@@ -216,39 +253,19 @@ fn new_place(origin: &Path) -> Result<(TempFolder, PathBuf)> {
     Ok((folder, root))
 }
 
-fn unknown_build(origin: &Path) -> Problem {
-    let gradle = [
-        "build.gradle",
-        "build.gradle.kts",
-        "settings.gradle",
-        "settings.gradle.kts",
-    ];
-    if gradle.iter().any(|file| origin.join(file).is_file()) {
-        let example = graft_toml::EXAMPLE
-            .replace("\"src\"", "\"src/main/java\"")
-            .replace("\"test\"", "\"src/test/java\"");
-        return Problem::new(
-            format!(
-                "{} is a Gradle build, which graft cannot read",
-                origin.display()
-            ),
-            format!("put its libraries in `lib`, and describe it in a graft.toml:\n{example}"),
-        );
-    }
-    let is_project =
-        |it: &&Path| it.join(maven::FILE).is_file() || it.join(graft_toml::FILE).is_file();
-    let first_step = match origin.ancestors().find(is_project) {
-        Some(outer) => format!("run graft on {}", outer.display()),
-        None => "name the project's folder".to_owned(),
-    };
-    Problem::new(
-        format!(
-            "{} has neither a pom.xml nor a graft.toml",
-            origin.display()
-        ),
-        format!(
-            "{first_step}, or describe this one in a graft.toml:\n{}",
-            graft_toml::EXAMPLE
-        ),
-    )
+fn naming_the_root(project: &Project, root: &Path) -> Vec<PathBuf> {
+    const LARGEST: u64 = 1 << 20;
+    let folders: BTreeSet<_> = project
+        .modules
+        .iter()
+        .flat_map(|it| &it.resources)
+        .collect();
+    let files = folders
+        .into_iter()
+        .flat_map(|it| tree::files(&root.join(it)));
+    files
+        .filter(|it| fs::metadata(it).is_ok_and(|file| file.len() <= LARGEST))
+        .filter(|it| fs::read(it).is_ok_and(|bytes| tree::rerooted(&bytes, root, root).is_some()))
+        .filter_map(|it| Some(it.strip_prefix(root).ok()?.to_owned()))
+        .collect()
 }

@@ -132,5 +132,5 @@ fn an_unfit_jdk_is_refused() {
 #[test]
 fn an_unknown_build_is_shown_the_file_to_write() {
     assert!(problem(&folder(&[])).contains("sources = [\"src\"]"));
-    assert!(problem(&folder(&[("build.gradle", "")])).contains("sources = [\"src/main/java\"]"));
+    assert!(problem(&folder(&[("build.sbt", "")])).contains("is built by sbt"));
 }

@@ -220,34 +220,10 @@ fn whatever_git_writes_is_read_back() {
 #[test]
 fn a_damaged_patch_is_refused_or_can_be_written() {
     let workspace = workspace(FILE);
-    let pieces = [
-        "\n",
-        "@@",
-        "-",
-        "+",
-        "\"",
-        "\\",
-        "/",
-        "..",
-        "\0",
-        "18446744073709551615",
-        "diff --git ",
-        "/dev/null",
-    ];
-    let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..3000 {
-        let mut patch = Vec::from(PATCH);
-        for _ in 0..random.usize(1..4) {
-            let at = random.usize(..=patch.len());
-            let end = (at + random.usize(..12)).min(patch.len());
-            patch.splice(at..end, pieces[random.usize(..pieces.len())].bytes());
+    let renames = "diff --git \"a/src/A.java\" b/../B.java\nrename from src/A.java\nrename to src/B.java\n--- /dev/null\n+++ b/C\n@@ -0,0 +1 @@\n+c\n\\ No newline at end of file\n";
+    graft_testkit::fuzz(&[PATCH.as_ref(), renames.as_ref()], 3000, |patch| {
+        if let Ok(changes) = workspace.read_patch(patch) {
+            workspace.clean_copy(&changes).unwrap();
         }
-        if let Ok(changes) = workspace.read_patch(&patch) {
-            assert!(
-                workspace.clean_copy(&changes).is_ok(),
-                "{}",
-                patch.escape_ascii()
-            );
-        }
-    }
+    });
 }

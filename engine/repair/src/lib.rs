@@ -1,8 +1,12 @@
 //! The repair loop and its techniques.
 
+mod agreement;
 mod appraisal;
+mod checkup;
 mod clues;
 mod nonsense;
+mod patchable;
+mod preparation;
 mod program;
 mod progress;
 mod proposal;
@@ -14,13 +18,16 @@ mod subject;
 mod techniques;
 mod validate;
 
+pub use agreement::{Agreement, study_agreement};
+pub use checkup::{Checkup, check_up};
 pub use clues::Clues;
+pub use preparation::Preparation;
 pub use program::{Place, Program};
 pub use progress::{Event, Progress};
 pub use proposal::{Donor, Proposal};
-pub use report::{Outcome, Patch, Report, Tally};
+pub use report::{Outcome, Patch, Replacement, Report, Tally};
 pub use search::{Settings, repair};
 pub use similar::{Likeness, Similar, similar_code};
-pub use subject::{Focus, Preparation, Subject};
+pub use subject::{Focus, Subject};
 pub use techniques::{Proposals, Scene, Technique};
 pub use validate::{Checked, validate};

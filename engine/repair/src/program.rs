@@ -41,6 +41,19 @@ impl Program {
         index.ok().map(|index| &self.files[index])
     }
 
+    /// A sentence on what could not be parsed, if anything.
+    pub(crate) fn gaps(&self) -> Option<String> {
+        let mut partial = self.files.iter().filter(|file| file.gaps() > 0);
+        let first = partial.next()?.path().display();
+        let files = match partial.count() {
+            0 => first.to_string(),
+            others => format!("{first} and {others} more"),
+        };
+        Some(format!(
+            "parts of {files} could not be parsed; the rest is searched and repaired"
+        ))
+    }
+
     /// The statement that a user pointed at. The end of a path will do if only one file has it.
     pub fn statement_at(&self, place: &Place) -> Result<Node<'_>, Problem> {
         place.statement_in(self.file_ending_in(&place.path)?)
@@ -98,23 +111,27 @@ impl Place {
         })
     }
 
-    /// Relative to `root`, if it was absolute or began at the current folder, as shells complete it.
     pub(crate) fn within(self, root: &Path) -> Self {
-        let relative = || {
-            let is_foreign = self.path.is_absolute() || !root.join(&self.path).exists();
-            let absolute = self.path.canonicalize().ok().filter(|_| is_foreign)?;
-            Some(
-                absolute
-                    .strip_prefix(root.canonicalize().ok()?)
-                    .ok()?
-                    .to_owned(),
-            )
-        };
         Self {
-            path: relative().unwrap_or(self.path),
+            path: relative_to(root, self.path),
             line: self.line,
         }
     }
+}
+
+/// `path` from `root`, if it was absolute or began at the current folder, as shells complete it.
+pub(crate) fn relative_to(root: &Path, path: PathBuf) -> PathBuf {
+    let relative = || {
+        let is_foreign = path.is_absolute() || !root.join(&path).exists();
+        let absolute = path.canonicalize().ok().filter(|_| is_foreign)?;
+        Some(
+            absolute
+                .strip_prefix(root.canonicalize().ok()?)
+                .ok()?
+                .to_owned(),
+        )
+    };
+    relative().unwrap_or(path)
 }
 
 impl FromStr for Place {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use graft_jvm::Verdict;
 use graft_project::FileChange;
+use graft_syntax::{Edit, SourceFile};
 use serde::Serialize;
 
 use crate::appraisal::Appraisal;
@@ -26,6 +27,15 @@ pub struct Report {
     pub seconds: f64,
     /// The part that the budget bounds.
     pub search_seconds: f64,
+    /// From the start of the preparation until the first patch was handed to the JVMs.
+    pub first_candidate_seconds: Option<f64>,
+    /// Likewise, until its verdict.
+    pub first_verdict_seconds: Option<f64>,
+    /// The tests that show the bug.
+    pub failing: Vec<String>,
+    /// Those of the tests' JVM.
+    pub time_zone: String,
+    pub locale: String,
     /// How many patches got a verdict.
     pub tested: usize,
     /// How many suspicious statements they were for.
@@ -79,6 +89,39 @@ pub struct Patch {
     pub diff_bytes: Vec<u8>,
     #[serde(skip)]
     pub changes: Vec<FileChange>,
+    #[serde(skip)]
+    pub replacements: Vec<Replacement>,
+}
+
+/// A patch's change to one file, as editors count: lines and UTF-16 columns, both from 1.
+#[derive(Debug, Clone)]
+pub struct Replacement {
+    pub path: PathBuf,
+    pub start: (u32, usize),
+    /// Just past what is replaced.
+    pub end: (u32, usize),
+    pub text: String,
+}
+
+impl Replacement {
+    fn of(file: &SourceFile, edit: &Edit) -> Self {
+        let position = |offset: usize| {
+            let line = file.text()[..offset]
+                .rsplit(['\n', '\r'])
+                .next()
+                .unwrap_or_default();
+            (
+                file.line_of(offset),
+                line.trim_start_matches('\u{feff}').encode_utf16().count() + 1,
+            )
+        };
+        Self {
+            path: file.path().to_owned(),
+            start: position(edit.span.start),
+            end: position(edit.span.end),
+            text: edit.text.clone(),
+        }
+    }
 }
 
 impl Patch {
@@ -99,6 +142,10 @@ impl Patch {
             line: file.line_of(first_change),
             diff_bytes: proposal.diff(),
             changes: proposal.changes(),
+            replacements: proposal
+                .edits()
+                .map(|(place, edit)| Replacement::of(place.file(), edit))
+                .collect(),
             donor: proposal.donor,
             score: appraisal.as_ref().map(|it| it.score),
             doubt: appraisal.and_then(|it| it.doubt),

@@ -47,6 +47,19 @@ pub fn repair(
     settings: &Settings,
     progress: Progress<'_>,
 ) -> Result<Report> {
+    search(subject, corpus, settings, progress, None)
+}
+
+/// Hears each verdict of the warm JVMs, which are then not confirmed.
+type Observer<'o> = &'o dyn Fn(&Proposal<'_>, &Verdict);
+
+pub(crate) fn search(
+    subject: &Subject,
+    corpus: &dyn Corpus,
+    settings: &Settings,
+    progress: Progress<'_>,
+    observer: Option<Observer<'_>>,
+) -> Result<Report> {
     let clock = Clock::start(settings.budget);
     let suspects = subject.suspects();
     let guard = LeakGuard::new(settings.leak_filter, subject.program.files(), corpus)?;
@@ -79,6 +92,9 @@ pub fn repair(
         progress,
         clues: &clues,
         clock,
+        observer,
+        first_candidate: None,
+        first_verdict: None,
         proposals: (settings.technique.propose)(scene),
         waiting: VecDeque::new(),
         targets: FxHashSet::default(),
@@ -92,13 +108,20 @@ pub fn repair(
         (passing, outcome) = search.screen()?;
         search.confirm(passing)?;
     }
+    let baseline = subject.validator.baseline();
+    let since_start = |time: Duration| subject.seconds + time.as_secs_f64();
     Ok(Report {
         outcome: if search.patches.is_empty() {
             outcome
         } else {
             Outcome::Plausible
         },
-        seconds: subject.seconds + search.clock.start.elapsed().as_secs_f64(),
+        seconds: since_start(search.clock.start.elapsed()),
+        first_candidate_seconds: search.first_candidate.map(since_start),
+        first_verdict_seconds: search.first_verdict.map(since_start),
+        failing: baseline.failing().map(|it| it.name.clone()).collect(),
+        time_zone: baseline.time_zone.clone(),
+        locale: baseline.locale.clone(),
         search_seconds: search.clock.searched().as_secs_f64(),
         tested: search.tested,
         statements: search.targets.len(),
@@ -113,6 +136,9 @@ struct Search<'a> {
     progress: Progress<'a>,
     clues: &'a Clues<'a>,
     clock: Clock,
+    observer: Option<Observer<'a>>,
+    first_candidate: Option<Duration>,
+    first_verdict: Option<Duration>,
     proposals: Proposals<'a>,
     /// Proposed, and without a verdict yet.
     waiting: VecDeque<Proposal<'a>>,
@@ -150,6 +176,8 @@ impl<'a> Search<'a> {
             {
                 queue.submit(proposal.changes());
                 self.waiting.push_back(proposal);
+                self.first_candidate
+                    .get_or_insert(self.clock.start.elapsed());
             }
             if let Some(last) = passing.get(wanted - 1) {
                 // A run that is bounded by a count must not depend on the clock.
@@ -195,7 +223,7 @@ impl<'a> Search<'a> {
             if settings.technique.ranks {
                 self.clues.effects.borrow_mut().push(judgement.effect);
             }
-            if judgement.verdict != Verdict::Plausible {
+            if judgement.verdict != Verdict::Plausible || self.observer.is_some() {
                 continue;
             }
             if settings.technique.ranks && nonsense::is_added_by(&proposal) {
@@ -212,6 +240,8 @@ impl<'a> Search<'a> {
 
     fn count(&mut self, proposal: &Proposal<'a>, verdict: &Verdict) {
         self.tested += 1;
+        self.first_verdict.get_or_insert(self.clock.start.elapsed());
+        self.observer.inspect(|observe| observe(proposal, verdict));
         self.targets.insert(proposal.target);
         self.rejected.count(verdict);
         (self.progress)(Event::Searching {

@@ -1,31 +1,21 @@
 //! A project made ready for repair: copied, parsed, compiled, and its tests run once.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Result;
-use graft_jvm::{Options, Validator};
+use graft_jvm::Validator;
 use graft_localize::{Ranking, Suspect, rank_by_tests, weigh_suspects};
 use graft_project::{Problem, Workspace};
 use graft_syntax::{Libraries, Node};
 use rustc_hash::FxHashSet;
 
 use crate::clues::{Clues, missing_exception};
+use crate::patchable;
+use crate::preparation::Preparation;
 use crate::program::{Place, Program};
 use crate::progress::{Event, Progress};
-
-#[derive(Debug, Clone)]
-pub struct Preparation {
-    /// How many JVMs may work at once.
-    pub jobs: usize,
-    /// Whether an earlier baseline run of the very same files may be used.
-    pub cache: bool,
-    /// The statement to repair, if the user knows it.
-    pub at: Option<Place>,
-    /// The tests that expose the bug, as `Class#method`; empty for all that fail.
-    pub exposing: Vec<String>,
-}
 
 /// What is known of where the fault lies.
 #[derive(Debug, Clone)]
@@ -45,6 +35,7 @@ pub struct Subject {
     /// What the preparation took.
     pub seconds: f64,
     pub focus: Focus,
+    patchable: FxHashSet<PathBuf>,
 }
 
 impl Subject {
@@ -52,7 +43,7 @@ impl Subject {
     pub fn prepare(dir: &Path, preparation: &Preparation, progress: Progress<'_>) -> Result<Self> {
         let start = Instant::now();
         progress(Event::Opening);
-        let workspace = Arc::new(Workspace::open(dir)?);
+        let workspace = preparation.open(dir)?;
         let program = Program::read(&workspace)?;
         let at = preparation
             .at
@@ -62,27 +53,25 @@ impl Subject {
         at.as_ref()
             .map(|place| program.statement_at(place))
             .transpose()?;
-        let validator = start_validator(&workspace, preparation, progress)?;
+        let patchable = patchable::choose(&preparation.only, &program, workspace.origin())?;
+        let validator = preparation.start_validator(&workspace, progress)?;
         let baseline = validator.baseline();
-        if baseline.failing().next().is_none() {
-            let passed = baseline.tests.iter().filter(|test| test.passed()).count();
-            if let Some(test) = preparation.exposing.first() {
-                let cause =
-                    format!("the bug does not show: {test} should fail, but passes or did not run");
-                return Err(Problem::new(
-                    cause,
-                    "check the JDK against the one that the dataset needs",
-                )
-                .into());
-            }
+        preparation.check_failures(baseline, progress)?;
+        let mut ranking = rank_by_tests(baseline, |path| program.file(path));
+        let reaches_code = !ranking.locations.is_empty();
+        ranking.locations.retain(|it| patchable.contains(&it.path));
+        if reaches_code && ranking.locations.is_empty() {
+            let cause = format!(
+                "the failing tests run no line of --only {}",
+                preparation.only.join(", ")
+            );
             return Err(Problem::new(
-                format!("no test fails ({passed} passed), so nothing shows a bug"),
-                "add a test that fails because of the bug, then run graft again",
+                cause,
+                "name other files; `graft localize` shows those that they run",
             )
             .into());
         }
-        let ranking = rank_by_tests(baseline, |path| program.file(path));
-        if let Some(note) = gaps_note(&program) {
+        if let Some(note) = program.gaps() {
             progress(Event::Note(note));
         }
         let subject = Self {
@@ -94,6 +83,7 @@ impl Subject {
             workspace,
             program,
             ranking,
+            patchable,
         };
         if let Some(place) = at
             && !subject
@@ -134,7 +124,7 @@ impl Subject {
         let mut suspects = weigh_suspects(&self.ranking, baseline, |path| self.program.file(path));
         let known = self.suspects();
         match self.focus {
-            Focus::Anywhere => {}
+            Focus::Anywhere => suspects.retain(|it| self.patchable.contains(it.node.file().path())),
             Focus::Methods(_) => suspects.retain(|it| known.contains(&it.node)),
             Focus::Statements(_) => {
                 let thrown = |node| suspects.iter().find(|it| it.node == node)?.thrown.clone();
@@ -169,40 +159,4 @@ impl Subject {
             .filter(|statement| seen.insert((statement.file().path(), statement.id())))
             .collect()
     }
-}
-
-pub(crate) fn start_validator(
-    workspace: &Arc<Workspace>,
-    preparation: &Preparation,
-    progress: Progress<'_>,
-) -> Result<Validator> {
-    let options = Options {
-        jobs: preparation.jobs,
-        coverage: true,
-        cache: preparation.cache,
-    };
-    let on_stage = |stage| progress(Event::Baseline(stage));
-    let validator = Validator::start_for_tests(
-        Arc::clone(workspace),
-        options,
-        Validator::TEST_LIMIT,
-        &preparation.exposing,
-        &on_stage,
-    )?;
-    for note in validator.baseline().notes() {
-        progress(Event::Note(note));
-    }
-    Ok(validator)
-}
-
-fn gaps_note(program: &Program) -> Option<String> {
-    let mut partial = program.files().iter().filter(|file| file.gaps() > 0);
-    let first = partial.next()?.path().display();
-    let files = match partial.count() {
-        0 => first.to_string(),
-        others => format!("{first} and {others} more"),
-    };
-    Some(format!(
-        "parts of {files} could not be parsed; the rest is searched and repaired"
-    ))
 }

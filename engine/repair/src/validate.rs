@@ -3,15 +3,14 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use graft_jvm::{Options, Validator, Verdict};
-use graft_project::{FileChange, MAX_PATCH_BYTES, Problem, Workspace};
+use graft_jvm::{Options, Outcome, Validator, Verdict};
+use graft_project::{BuildTool, FileChange, MAX_PATCH_BYTES, Problem, Workspace};
 use serde::Serialize;
 
+use crate::preparation::Preparation;
 use crate::progress::{Event, Progress};
-use crate::subject::{Preparation, start_validator};
 
 /// Patched files are held whole, so only this many patches are open at once.
 const BATCH: usize = 256;
@@ -42,8 +41,16 @@ pub fn validate(
         .map(|path| read(path))
         .collect::<Result<_, _>>()?;
     progress(Event::Opening);
-    let workspace = Arc::new(Workspace::open(dir)?);
-    let validator = start_validator(&workspace, preparation, progress)?;
+    let workspace = preparation.open(dir)?;
+    let validator = preparation.start_validator(&workspace, progress)?;
+    if !preparation.exposing.is_empty() {
+        preparation.check_failures(validator.baseline(), progress)?;
+    }
+    let changes_build = |changes: &[FileChange]| {
+        changes
+            .iter()
+            .any(|it| needs_build(&it.path, workspace.tool()))
+    };
     let mut queue = validator.patient_queue();
     let mut checked = Vec::new();
     for batch in texts.chunks(BATCH) {
@@ -80,10 +87,11 @@ pub fn validate(
     Ok(checked)
 }
 
-fn changes_build(changes: &[FileChange]) -> bool {
-    let describes_build =
-        |path: &Path| path.ends_with("pom.xml") || path == "graft.toml" || path.starts_with(".mvn");
-    changes.iter().any(|change| describes_build(&change.path))
+/// Maven and Gradle may make something of any file but a Java source, if only a copy.
+fn needs_build(path: &Path, tool: BuildTool) -> bool {
+    let is_source =
+        path.extension().is_some_and(|it| it == "java") && !path.ends_with("module-info.java");
+    path == "graft.toml" || tool != BuildTool::None && !is_source
 }
 
 /// The warm JVMs know only the old build, so the patched copy is opened as a project of its own.
@@ -94,13 +102,17 @@ fn rebuilt(
     preparation: &Preparation,
 ) -> Result<Verdict> {
     let copy = workspace.clean_copy(changes)?;
-    let options = Options {
-        jobs: preparation.jobs,
-        coverage: false,
+    let preparation = Preparation {
         cache: false,
+        ..preparation.clone()
     };
-    let after = match Workspace::open(copy.root())
-        .and_then(|it| Validator::start(it.into(), options, &|_| {}))
+    let options = Options {
+        coverage: false,
+        ..preparation.options()
+    };
+    let after = match preparation
+        .open(copy.root())
+        .and_then(|it| Validator::start(it, options, &|_| {}))
     {
         Ok(after) => after,
         Err(error) => {
@@ -117,7 +129,18 @@ fn rebuilt(
             .any(|test| test.passed() && test.name.starts_with(name))
     };
     let unmended = before.baseline().failing().find(|test| !passes(&test.name));
-    let objecting = after.baseline().failing().next().or(unmended);
+    let is_set_aside = |name: &str| {
+        before
+            .baseline()
+            .tests
+            .iter()
+            .any(|it| it.name == name && it.outcome == Outcome::Flaky)
+    };
+    let objecting = after
+        .baseline()
+        .failing()
+        .find(|it| !is_set_aside(&it.name))
+        .or(unmended);
     Ok(objecting.map_or(Verdict::Plausible, |test| Verdict::Fails {
         test: test.name.clone(),
     }))

@@ -1,26 +1,20 @@
 //! Small Java projects for the tests of the other crates. Any failure here panics.
 
+mod fuzz;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use fuzz::fuzz;
 pub use tempfile::TempDir;
 
-/// The jars of `"junit3"`, `"junit4"`, `"jupiter"` (which has no launcher) or `"lucene"`, fetched
-/// on first use.
+/// The jars of a framework that `scripts/test-jars.sh` knows, fetched on first use. Those of
+/// `"jupiter"` have no launcher.
 pub fn jars(framework: &str) -> Vec<PathBuf> {
     let folder = checkout().join("target/test-jars").join(framework);
     if !folder.is_dir() {
-        let output = Command::new(checkout().join("scripts/test-jars.sh"))
-            .arg(framework)
-            .output()
-            .expect("scripts/test-jars.sh starts");
-        assert!(
-            output.status.success(),
-            "could not fetch {framework}:\n{}{}",
-            String::from_utf8_lossy(&output.stdout),
-            String::from_utf8_lossy(&output.stderr)
-        );
+        script("test-jars.sh", &[framework]);
     }
     let mut jars: Vec<_> = fs::read_dir(folder)
         .expect("the script made the folder")
@@ -28,6 +22,25 @@ pub fn jars(framework: &str) -> Vec<PathBuf> {
         .collect();
     jars.sort();
     jars
+}
+
+/// The `gradle` program, fetched on first use.
+pub fn gradle() -> PathBuf {
+    script("test-gradle.sh", &[]).trim().into()
+}
+
+fn script(name: &str, arguments: &[&str]) -> String {
+    let output = Command::new(checkout().join("scripts").join(name))
+        .args(arguments)
+        .output()
+        .expect("the script starts");
+    let printed = String::from_utf8_lossy(&output.stdout).into_owned();
+    assert!(
+        output.status.success(),
+        "{name} failed:\n{printed}{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    printed
 }
 
 /// A temporary project with sources in `src`, tests in `test` and `framework` on its classpath.

@@ -64,13 +64,13 @@ fn a_truncated_or_missing_file_names_the_shard_and_is_mended() {
 fn any_changed_byte_is_noticed_by_verify_and_crashes_no_search() {
     let index = Index::of(random_corpus(2, 1, 12), &small_segments());
     let (files, mut random) = (files(&index), fastrand::Rng::with_seed(3));
-    for _ in 0..150 {
-        let file = random.choice(&files).unwrap();
-        let sound = fs::read(file).unwrap();
-        let mut bytes = sound.clone();
-        // Counts and offsets lie at the front.
-        let reach = random.choice([16, bytes.len()]).unwrap().min(bytes.len());
-        bytes[random.usize(..reach)] ^= random.u8(1..);
+    let mut check = |file: &std::path::Path, sound: &[u8], damaged: &[u8]| {
+        // Any other length is refused before a byte is read.
+        let mut bytes = damaged.to_vec();
+        bytes.resize(sound.len(), 0);
+        if bytes == sound {
+            return;
+        }
         fs::write(file, bytes).unwrap();
         assert!(verify(&index.shard()).is_err(), "{file:?}");
         if let Ok(corpus) = open(index.path()) {
@@ -87,6 +87,19 @@ fn any_changed_byte_is_noticed_by_verify_and_crashes_no_search() {
             }
         }
         fs::write(file, sound).unwrap();
+    };
+    for file in &files {
+        let sound = fs::read(file).unwrap();
+        graft_testkit::fuzz(&[&sound], 8, |damaged| check(file, &sound, damaged));
+        // Counts and offsets lie at the front.
+        let (front, rest) = sound.split_at(sound.len().min(16));
+        graft_testkit::fuzz(&[front], 8, |damaged| {
+            check(
+                file,
+                &sound,
+                &[&damaged[..damaged.len().min(16)], rest].concat(),
+            )
+        });
     }
 }
 

@@ -33,13 +33,17 @@ final class Frameworks {
       return;
     }
     try {
-      if (junit4) {
+      boolean hasJUnit = Filter.allowsFramework("JUnit");
+      if (hasJUnit && junit4) {
         JUnit4.run(type, recorder);
-      } else if (suite != null || JUnit3.isTestCase(type)) {
+      } else if (hasJUnit && (suite != null || JUnit3.isTestCase(type))) {
         JUnit3.run(type, suite, recorder);
       }
-      if (!recorder.shouldStop() && Jupiter.claims(type)) {
+      if (!recorder.shouldStop() && Filter.allowsFramework("Jupiter") && Jupiter.claims(type)) {
         Jupiter.run(type, recorder);
+      }
+      if (!recorder.shouldStop() && Filter.allowsFramework("TestNg") && TestNg.claims(type)) {
+        TestNg.run(type, recorder);
       }
     } catch (Throwable thrown) {
       recorder.fail(thrown);

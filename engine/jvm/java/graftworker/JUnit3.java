@@ -2,6 +2,7 @@ package graftworker;
 
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.Collections;
 
 /** Runs a {@code TestCase} or a {@code suite()}, decorators included, on JUnit 3.8 or 4. */
 final class JUnit3 {
@@ -72,7 +73,9 @@ final class JUnit3 {
 
   private boolean start(String className, String method) {
     Selection selection = recorder.selection;
-    if (recorder.shouldStop() || selection.isBorrowed(className)) {
+    if (recorder.shouldStop()
+        || selection.isBorrowed(className)
+        || !Filter.allows(className.concat("#").concat(method), Collections.emptyList())) {
       return false;
     }
     String key = selection.nextKey(className, method);

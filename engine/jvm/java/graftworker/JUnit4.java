@@ -4,6 +4,9 @@ import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -118,7 +121,7 @@ final class JUnit4 {
     }
     if (parts.isEmpty()) {
       String[] name = classAndMethod(description.toString(), selection.className);
-      if (!selection.isBorrowed(name[0]) && !selection.isBorrowed(name[1])) {
+      if (!selection.isBorrowed(name[0]) && !selection.isBorrowed(name[1]) && isAllowed(description)) {
         String key = selection.nextKey(name[0], name[1]);
         waiting.computeIfAbsent(description, same -> new ArrayDeque<>()).add(key);
         any = selection.wants(key);
@@ -129,7 +132,7 @@ final class JUnit4 {
   }
 
   /** Null for a test that is not wanted, but that a runner runs all the same. */
-  private String keyOf(Object description) {
+  private String keyOf(Object description) throws Throwable {
     Selection selection = recorder.selection;
     Deque<String> keys = waiting.get(description);
     String key = keys == null ? null : keys.poll();
@@ -141,7 +144,27 @@ final class JUnit4 {
       return "";
     }
     key = selection.nextKey(name[0], name[1]);
-    return selection.wants(key) && !selection.isBorrowed(name[0]) ? key : null;
+    return selection.wants(key) && !selection.isBorrowed(name[0]) && isAllowed(description) ? key : null;
+  }
+
+  private boolean isAllowed(Object description) throws Throwable {
+    List<Object> annotations = new ArrayList<>();
+    if (Filter.asksForGroups()) {
+      annotations.addAll((Collection<?>) Reflect.call(description, "getAnnotations"));
+      Class<?> type = (Class<?>) Reflect.call(description, "getTestClass");
+      Collections.addAll(annotations, type == null ? new Object[0] : type.getAnnotations());
+    }
+    List<String> groups = new ArrayList<>();
+    for (Object annotation : annotations) {
+      Class<?> kind = ((Annotation) annotation).annotationType();
+      if (kind.getName().equals("org.junit.experimental.categories.Category")) {
+        for (Class<?> category : (Class<?>[]) Reflect.invoke(kind.getMethod("value"), annotation)) {
+          Filter.addCategory(category, groups);
+        }
+      }
+    }
+    String[] name = classAndMethod(description.toString(), recorder.selection.className);
+    return Filter.allows(String.join("#", name), groups);
   }
 
   private Object hear(String event, Object[] arguments) throws Throwable {

@@ -81,12 +81,35 @@ final class Jupiter {
     if (selection.only) {
       selection.keys.stream().filter(key -> key.startsWith("[engine:")).forEach(ids::add);
     } else if (selection.keys.isEmpty()) {
-      engine.execute(engine.discover(type), this::hear);
+      engine.execute(filtered(engine.discover(type)), this::hear);
     } else {
-      collectRemaining(engine.discover(type), ids);
+      collectRemaining(filtered(engine.discover(type)), ids);
     }
     if (!ids.isEmpty()) {
       engine.execute(engine.discover(ids), this::hear);
+    }
+  }
+
+  private Object filtered(Object root) throws Throwable {
+    if (Filter.isSet()) {
+      removeFiltered(root);
+      Reflect.call(root, "prune");
+    }
+    return root;
+  }
+
+  private void removeFiltered(Object parent) throws Throwable {
+    for (Object child : ((Collection<?>) Reflect.call(parent, "getChildren")).toArray()) {
+      List<String> tags = new ArrayList<>();
+      for (Object tag : (Collection<?>) Reflect.call(child, "getTags")) {
+        tags.add((String) Reflect.call(tag, "getName"));
+      }
+      String name = name(id(child));
+      if (!name.contains("#")) {
+        removeFiltered(child);
+      } else if (!Filter.allows(name, tags)) {
+        Reflect.call(child, "removeFromHierarchy");
+      }
     }
   }
 

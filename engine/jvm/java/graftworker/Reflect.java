@@ -5,8 +5,10 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
+import java.util.Collections;
+import java.util.List;
 
-/** Calls into whichever JUnit the project brings, since we are compiled against none. */
+/** Calls into whichever framework the project brings, since we are compiled against none. */
 final class Reflect {
   /** Answers the calls made to a proxy or a {@link Subclass}. */
   interface Handler {
@@ -55,9 +57,13 @@ final class Reflect {
   }
 
   static Object implement(Class<?> type, Handler handler) {
+    return implement(type.getClassLoader(), Collections.singletonList(type), handler);
+  }
+
+  static Object implement(ClassLoader loader, List<Class<?>> types, Handler handler) {
     return Proxy.newProxyInstance(
-        type.getClassLoader(),
-        new Class<?>[] {type},
+        loader,
+        types.toArray(new Class<?>[0]),
         (proxy, method, arguments) -> {
           switch (method.getName()) {
             case "equals":
@@ -65,7 +71,7 @@ final class Reflect {
             case "hashCode":
               return System.identityHashCode(proxy);
             case "toString":
-              return type.getName();
+              return types.toString();
             default:
               return handler.handle(method.getName(), arguments);
           }

@@ -31,6 +31,12 @@ final class Selection {
     return keys.contains(key) == only;
   }
 
+  /** Whether a method must run, for its own sake or for one of its rows or repeats. */
+  boolean wantsSomeRowOf(String key) {
+    return wants(key)
+        || only && keys.stream().anyMatch(it -> it.startsWith(key + "[") || it.startsWith(key + " ("));
+  }
+
   /** Whether a test is here only because this class is a suite that lists the test's class. */
   boolean isBorrowed(String testClass) {
     return !testClass.equals(className) && roster.runsByItself(testClass);

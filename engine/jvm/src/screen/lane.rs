@@ -12,14 +12,13 @@ use super::sharing::Sharing;
 use super::trust::{Way, objection, result_of};
 use super::{Patience, Screen};
 use crate::baseline::TestRun;
-use crate::build;
 use crate::compiler::Classes;
 use crate::confirm::{self, Purpose};
 use crate::jvm::{Cancel, lock};
 use crate::runner::{self, ClassRun, Request, Runner, Status, Tests};
-use crate::sandbox::Sandbox;
 use crate::suite::{self, Suite};
 use crate::verdict::{Effect, Judgement, Verdict};
+use crate::working_copy::WorkingCopy;
 
 /// javac's output needs no verifying, and a constructor taken from a batch would not pass it.
 const NO_VERIFIER: [&str; 2] = [
@@ -35,7 +34,7 @@ const SMALLEST_HEAP_MEGABYTES: u32 = 512;
 pub(crate) struct Lane {
     warm: Vec<Warm>,
     pub(super) hot: Hot,
-    sandbox: Option<Sandbox>,
+    working: Option<WorkingCopy>,
 }
 
 struct Warm {
@@ -209,13 +208,7 @@ impl Lane {
             )
         };
         if way == Way::InNewJvm {
-            let overlay = tempfile::tempdir_in(screen.subject.workspace.scratch())?;
-            for (name, bytes) in classes {
-                build::write(
-                    &overlay.path().join(name.replace('.', "/") + ".class"),
-                    bytes,
-                )?;
-            }
+            let overlay = screen.overlay(classes)?;
             let suite = Suite {
                 options: NO_VERIFIER.map(String::from).into(),
                 overlay: Some(overlay.path().to_owned()),
@@ -249,18 +242,18 @@ impl Lane {
     }
 
     /// Puts the files back, and has the next run start on a new class loader.
-    pub(super) fn reset(&mut self, job: &Job) -> Result<&Sandbox> {
+    pub(super) fn reset(&mut self, job: &Job) -> Result<&WorkingCopy> {
         let workspace = &job.screen.subject.workspace;
-        let mut sandbox = self
-            .sandbox
+        let mut working = self
+            .working
             .take()
-            .map_or_else(|| Sandbox::new(workspace), Ok)?;
-        if sandbox.restore(workspace)? {
+            .map_or_else(|| WorkingCopy::new(workspace), Ok)?;
+        if working.restore(workspace)? {
             self.warm.clear();
             self.hot.lose();
         }
         self.warm.iter_mut().for_each(|warm| warm.loaded = false);
-        Ok(self.sandbox.insert(sandbox))
+        Ok(self.working.insert(working))
     }
 
     fn run_warm(

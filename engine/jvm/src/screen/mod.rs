@@ -1,5 +1,6 @@
 //! Judges candidates in warm JVMs, at the least cost that is sure of each rejection.
 
+mod fresh;
 mod hot;
 mod lane;
 mod limits;

@@ -149,7 +149,7 @@ fn flaky_tests_are_set_aside() {
         )
     };
     let (unlucky, lucky) = (flips("UnluckyTest", "True"), flips("LuckyTest", "False"));
-    let it = junit4(&[
+    let it = unconfined(&[
         ANSWER,
         ANSWER_TEST,
         ("test/UnluckyTest.java", &unlucky),
@@ -198,7 +198,7 @@ fn a_class_whose_dependency_is_missing_is_named() {
     // javac needs no more of `Gone` than its name, and the first test removes it.
     let remover = r#"public class ATest { @Test public void removes() throws Exception {
         assertTrue(new java.io.File(ATest.class.getResource("Gone.class").toURI()).delete()); } }"#;
-    let it = junit4(&[
+    let it = unconfined(&[
         ("test/ATest.java", remover),
         (
             "test/BTest.java",

@@ -1,7 +1,5 @@
 //! Candidates that misbehave are rejected, and leave nothing behind for the next.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use super::*;
@@ -132,44 +130,4 @@ fn a_deadline_passes_and_a_dropped_queue_leaves_the_validator_whole() {
     assert_eq!(queue.pending(), 1);
     drop(queue);
     it.expect(ANSWER.0, "return 1;", &[("return 2;", "plausible")]);
-}
-
-/// The test runs itself again as the process to be killed.
-#[test]
-fn jvms_end_when_graft_is_killed() {
-    const PROJECT: &str = "GRAFT_TEST_HANGING_PROJECT";
-    if let Some(project) = std::env::var_os(PROJECT) {
-        let workspace = Arc::new(Workspace::open(project.as_ref()).unwrap());
-        Validator::start(workspace, OPTIONS, &|_| {}).unwrap();
-        return;
-    }
-    // The hanging test holds a named pipe open, so the pipe's end is the JVM's.
-    let temp = graft_testkit::folder(&[]);
-    let pipe = temp.path().join("pipe");
-    assert!(
-        Command::new("mkfifo")
-            .arg(&pipe)
-            .status()
-            .unwrap()
-            .success()
-    );
-    let tests = format!(
-        r#"public class ATest {{ static java.io.OutputStream out;
-           @Test public void hangs() throws Exception {{ out = new java.io.FileOutputStream({pipe:?});
-             for (int i = 0; i < 200; i++) {{ out.write('\n'); Thread.sleep(100); }}
-             out.write("outlived\n".getBytes()); }} }}"#
-    );
-    let project = junit4_project(&[("test/ATest.java", &tests)]);
-    let mut graft = Command::new(std::env::current_exe().unwrap())
-        .args(["--exact", "hostile::jvms_end_when_graft_is_killed"])
-        .env(PROJECT, project.path())
-        .env("TMPDIR", temp.path())
-        .stdout(Stdio::null())
-        .spawn()
-        .unwrap();
-    let mut lines = BufReader::new(std::fs::File::open(&pipe).unwrap()).lines();
-    lines.next().unwrap().unwrap();
-    graft.kill().unwrap();
-    graft.wait().unwrap();
-    assert!(lines.all(|line| line.unwrap().is_empty()));
 }

@@ -70,7 +70,7 @@ fn slow_to_load(members: &str, test: &str) -> (Fixture, TempDir) {
         format!("public class ATest {{ @Test public void two() {{ Slow.touch(); {test} }} }}"),
     );
     (
-        junit4(&[
+        unconfined(&[
             ("src/Slow.java", &loader),
             (ANSWER.0, &source),
             (ANSWER_TEST.0, &tests),

@@ -7,20 +7,16 @@ mod discovery;
 mod hostile;
 mod inquiry;
 mod screening;
+mod testng;
 mod types;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use graft_jvm::{Options, TestRun, Validator, Verdict};
+use graft_jvm::{Isolation, Options, TestRun, Validator, Verdict};
 use graft_project::{FileChange, Workspace};
 use graft_testkit::TempDir;
 
-const OPTIONS: Options = Options {
-    jobs: 2,
-    coverage: true,
-    cache: false,
-};
 const JUNIT4: &str = "import org.junit.*; import static org.junit.Assert.*; ";
 
 struct Fixture {
@@ -45,14 +41,29 @@ fn junit4(files: &[(&str, &str)]) -> Fixture {
     Fixture::of(junit4_project(files))
 }
 
+/// For tests that watch what happens through files outside the project.
+fn unconfined(files: &[(&str, &str)]) -> Fixture {
+    Fixture::start_in(Isolation::Off, junit4_project(files), Validator::TEST_LIMIT).unwrap()
+}
+
 impl Fixture {
     fn of(folder: TempDir) -> Fixture {
         Fixture::start(folder, Validator::TEST_LIMIT).unwrap()
     }
 
     fn start(folder: TempDir, limit: Duration) -> anyhow::Result<Fixture> {
+        Fixture::start_in(Isolation::Closed, folder, limit)
+    }
+
+    fn start_in(isolation: Isolation, folder: TempDir, limit: Duration) -> anyhow::Result<Fixture> {
+        let options = Options {
+            jobs: 2,
+            coverage: true,
+            cache: false,
+            isolation,
+        };
         let workspace = Arc::new(Workspace::open(folder.path())?);
-        let validator = Validator::start_with_limit(workspace.clone(), OPTIONS, limit, &|_| {})?;
+        let validator = Validator::start_with_limit(workspace.clone(), options, limit, &|_| {})?;
         Ok(Fixture {
             validator,
             workspace,

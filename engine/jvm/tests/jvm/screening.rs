@@ -69,7 +69,7 @@ fn only_tests_that_reach_the_edit_run() {
         "public class OtherTest {{ @Test public void other() throws Exception {{
            new java.io.File({mark:?}).createNewFile(); }} }}"
     );
-    let it = junit4(&[ANSWER, ANSWER_TEST, ("test/OtherTest.java", &other)]);
+    let it = unconfined(&[ANSWER, ANSWER_TEST, ("test/OtherTest.java", &other)]);
     std::fs::remove_file(&mark).unwrap();
     it.expect(ANSWER.0, "return 1;", &[("return 2;", "plausible")]);
     assert!(!mark.exists());

@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use super::{Maven, failure};
+use crate::description::without_colours;
 use crate::{cache_dir, process};
 
 macro_rules! java_source {
@@ -44,7 +45,7 @@ pub(super) fn classes(maven: &Maven, scratch: &Path) -> Result<Result<PathBuf, S
     }
 
     let (_, output) = maven.run(&["--version".to_owned()]);
-    let plain = failure::without_colours(&output);
+    let plain = without_colours(&output);
     let Some(home) = plain
         .lines()
         .find_map(|line| line.strip_prefix("Maven home: "))

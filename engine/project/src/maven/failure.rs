@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use crate::Problem;
+use crate::description::{BY_HAND, DOES_NOT_COMPILE, quoted, without_colours};
 
 pub(super) const INSTALL: &str = "install Maven, 3.6 or later (Debian and Ubuntu: `sudo apt-get \
     install maven`; macOS: `brew install maven`), or describe the project in a graft.toml";
-const MAX_LINES: usize = 20;
-const MAX_LINE_CHARS: usize = 600;
 
 pub(super) fn of_build(output: &str, origin: &Path, root: &Path) -> Problem {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| output.contains(phrase));
@@ -47,9 +46,7 @@ pub(super) fn of_build(output: &str, origin: &Path, root: &Path) -> Problem {
             advice.to_owned(),
         )
     } else if says(&["COMPILATION ERROR", "Compilation failure"]) {
-        let advice =
-            "correct these errors first: graft mends programs that compile and fail their tests";
-        ("the project does not compile", advice.to_owned())
+        ("the project does not compile", DOES_NOT_COMPILE.to_owned())
     } else if says(&["while processing the POMs", "could not read 1 project"]) {
         (
             "Maven could not read the pom.xml",
@@ -58,7 +55,7 @@ pub(super) fn of_build(output: &str, origin: &Path, root: &Path) -> Problem {
     } else {
         (
             "Maven could not build the project",
-            "make `mvn test-compile` pass, or describe the project in a graft.toml".to_owned(),
+            format!("make `mvn test-compile` pass, or {BY_HAND}"),
         )
     };
     Problem::new(format!("{cause}:{}", quote(output, root)), advice)
@@ -94,47 +91,54 @@ pub(super) fn of_sources(output: &str, root: &Path) -> Problem {
 pub(super) fn undescribed(cause: &str) -> Problem {
     Problem::new(
         format!("Maven built the project but could not describe its tests: {cause}"),
-        "make `mvn test` start the tests, or describe the project in a graft.toml",
+        format!("make `mvn test` start the tests, or {BY_HAND}"),
     )
 }
 
-/// The lines that tell what went wrong, once each, with paths relative to `root`.
+/// The lines that tell what went wrong.
 fn quote(output: &str, root: &Path) -> String {
-    let output = without_colours(output).replace(&format!("{}/", root.display()), "");
+    let output = without_colours(output);
     let first_error = output
         .find("[ERROR]")
         .or_else(|| output.find("[FATAL]"))
         .unwrap_or(0);
-    let mut lines = Vec::new();
-    for line in output[first_error..].lines() {
+    let lines = output[first_error..]
+        .lines()
+        .enumerate()
+        .take_while(|&(index, line)| {
+            let repeats_compiler = line.contains("Compilation failure") && index > 1;
+            !repeats_compiler && !line.contains("To see the full stack trace")
+        });
+    let lines = lines.map(|(_, line)| {
         let line = line
             .trim_start_matches("[ERROR]")
             .trim()
             .trim_start_matches("[ERROR]")
             .trim();
-        let repeats_compiler = line.contains("Compilation failure") && lines.len() > 1;
-        if line.starts_with("To see the full stack trace")
-            || repeats_compiler
-            || lines.len() == MAX_LINES
-        {
-            break;
-        }
-        let line = line.split("-> [Help").next().unwrap_or(line).trim_end();
-        let line: String = line.chars().take(MAX_LINE_CHARS).collect();
-        if line.chars().any(char::is_alphanumeric)
-            && !line.starts_with("COMPILATION ERROR")
-            && !lines.contains(&line)
-        {
-            lines.push(line);
-        }
-    }
-    lines.iter().flat_map(|line| ["\n    ", line]).collect()
+        line.split("-> [Help").next().unwrap_or(line)
+    });
+    quoted(
+        lines.filter(|it| !it.starts_with("COMPILATION ERROR")),
+        root,
+    )
 }
 
-/// Some builds of Maven print colour codes even in batch mode.
-pub(super) fn without_colours(output: &str) -> String {
-    let mut parts = output.split("\x1b[");
-    let first = parts.next().unwrap_or_default();
-    let rest = parts.map(|part| part.split_once('m').map_or(part, |(_, text)| text));
-    std::iter::once(first).chain(rest).collect()
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const OUTPUT: &str = "\x1b[0m[INFO] é\n[ERROR] COMPILATION ERROR :\n[ERROR] /p/A.java:[1,9] ';' expected\n\
+        [ERROR] Failed to execute goal: Compilation failure -> [Help 1]\n[ERROR] To see the full stack trace";
+
+    #[test]
+    fn any_output_gives_a_short_message() {
+        let problem = |output: &str| of_build(output, Path::new("/"), Path::new("/p"));
+        assert_eq!(
+            problem(OUTPUT).cause,
+            "the project does not compile:\n    A.java:[1,9] ';' expected"
+        );
+        graft_testkit::fuzz(&[OUTPUT.as_bytes()], 2000, |bytes| {
+            assert!(problem(&String::from_utf8_lossy(bytes)).cause.len() < 60_000);
+        });
+    }
 }

@@ -3,27 +3,25 @@
 mod coordinate;
 mod extension;
 mod failure;
-mod modules;
-mod report;
 mod sources;
 mod surefire;
 
 use std::ffi::OsString;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
 
-use crate::{Jdk, Problem, Project, jdk, process, tree};
+use crate::description::{Report, Request, Testing};
+use crate::{Jdk, Problem, jdk, process};
 pub use coordinate::Coordinate;
-use report::Report;
 pub use sources::fetch_sources;
+use surefire::Surefire;
 
 pub(crate) const FILE: &str = "pom.xml";
 
-/// Turns off checks that have no bearing on the tests, and the need for `.git`, which no copy has.
+/// Turns off checks that have no bearing on the tests, and the need for `.git`, which a project may lack.
 const OUR_PROPERTIES: [(&str, &str); 10] = [
     ("animal.sniffer.skip", "true"),
     ("checkstyle.skip", "true"),
@@ -44,47 +42,47 @@ pub(crate) fn is_build_output(path: &Path) -> bool {
     path.ends_with("target") && path.with_file_name(FILE).is_file()
 }
 
-/// Builds `root`, the private copy of `origin`, and describes it.
-pub(crate) fn describe(origin: &Path, root: &Path, scratch: &Path) -> Result<Project> {
-    let jdk = Jdk::find()?;
-    let users_sources: Vec<_> = (tree::files(root).filter(|path| tree::is_java(path)))
-        .map(|path| Ok((fs::read(&path)?, path)))
-        .collect::<Result<_>>()?;
-
-    let report = build(origin, root, scratch, &jdk)?;
-
-    // A formatter may have rewritten sources, and patches must fit the user's own.
-    for (bytes, path) in &users_sources {
-        let is_output = report
-            .modules
-            .iter()
-            .any(|it| path.starts_with(&it.build_directory));
-        if !is_output && fs::read(path).is_ok_and(|now| now != *bytes) {
-            fs::write(path, bytes)?;
-        }
-    }
-    let users_sources: Vec<_> = users_sources.into_iter().map(|(_, path)| path).collect();
-    modules::project(&report, root, &users_sources)
+/// The files in `home` that can change what a build does.
+pub(crate) fn settings_files(home: &Path) -> Vec<PathBuf> {
+    [".m2/settings.xml", ".m2/toolchains.xml", ".mavenrc"]
+        .map(|it| home.join(it))
+        .into()
 }
 
 /// Runs the project's wrapper, or else the installed Maven if the wrapper cannot start one.
-fn build(origin: &Path, root: &Path, scratch: &Path, jdk: &Jdk) -> Result<Report> {
+pub(crate) fn build(request: &Request<'_>) -> Result<Report> {
+    let Request {
+        origin,
+        root,
+        scratch,
+        jdk,
+        ..
+    } = request;
     let report = scratch.join("maven-report.json");
+    let wrapper = request.wrapper("mvnw", ".mvn/wrapper/maven-wrapper.properties");
     let mut last_output = None;
-    for program in wrapper(root).into_iter().chain(installed()) {
+    for program in wrapper.into_iter().chain(installed()) {
         let maven = Maven { program, root, jdk };
         let (succeeded, output) = match extension::classes(&maven, scratch)? {
-            Ok(extension) => maven.compile_tests(&extension, &report),
+            Ok(extension) => maven.compile_tests(&extension, &report, request.arguments),
             Err(output) => (false, output),
         };
         if !report.exists() {
             last_output = Some(output);
         } else if succeeded {
-            let report: Report = serde_json::from_slice(&fs::read(report)?)
+            let report: Report<Surefire> = serde_json::from_slice(&fs::read(report)?)
                 .context("could not read Maven's report")?;
             return match &report.failure {
                 Some(cause) => Err(failure::undescribed(cause).into()),
-                None => Ok(report),
+                None => Ok(Report {
+                    failure: None,
+                    java_home: report.java_home,
+                    modules: report
+                        .modules
+                        .into_iter()
+                        .map(|it| it.with_testing(Testing::from))
+                        .collect(),
+                }),
             };
         } else {
             return Err(failure::of_build(&output, origin, root).into());
@@ -100,23 +98,8 @@ fn build(origin: &Path, root: &Path, scratch: &Path, jdk: &Jdk) -> Result<Report
     .into())
 }
 
-fn wrapper(root: &Path) -> Option<PathBuf> {
-    let script = root.join("mvnw");
-    let mode = fs::metadata(&script).ok()?.permissions().mode();
-    // Archives and Windows checkouts lose the executable bit.
-    fs::set_permissions(&script, fs::Permissions::from_mode(mode | 0o100)).ok()?;
-    root.join(".mvn/wrapper/maven-wrapper.properties")
-        .is_file()
-        .then_some(script)
-}
-
 fn installed() -> Option<PathBuf> {
-    let in_home = |variable| {
-        Some(Path::new(&env::var_os(variable)?).join("bin/mvn")).filter(|it| it.is_file())
-    };
-    jdk::on_path("mvn")
-        .or_else(|| in_home("MAVEN_HOME"))
-        .or_else(|| in_home("M2_HOME"))
+    jdk::installed("mvn", &["MAVEN_HOME", "M2_HOME"])
 }
 
 struct Maven<'a> {
@@ -126,11 +109,12 @@ struct Maven<'a> {
 }
 
 impl Maven<'_> {
-    fn compile_tests(&self, extension: &Path, report: &Path) -> (bool, String) {
+    fn compile_tests(&self, extension: &Path, report: &Path, users: &[String]) -> (bool, String) {
         let mut arguments = vec!["--quiet".to_owned(), "process-test-classes".to_owned()];
         arguments.extend(OUR_PROPERTIES.map(|(name, value)| format!("-D{name}={value}")));
         arguments.push(format!("-D{EXTENSION_PROPERTY}={}", extension.display()));
         arguments.push(format!("-D{REPORT_PROPERTY}={}", report.display()));
+        arguments.extend_from_slice(users);
         self.run(&arguments)
     }
 

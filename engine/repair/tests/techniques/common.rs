@@ -1,6 +1,6 @@
-use graft_repair::{Clues, Program, Scene, Technique};
+use graft_repair::{Clues, Program, Proposal, Scene, Technique};
 use graft_search::{Federation, LeakGuard};
-use graft_syntax::{NoLibraries, SourceFile};
+use graft_syntax::{NoLibraries, Node, SourceFile};
 
 /// A technique's patches for the statement marked `//!`.
 pub(crate) struct Case {
@@ -10,6 +10,25 @@ pub(crate) struct Case {
 
 pub(crate) fn compact(code: &str) -> String {
     code.split_whitespace().collect()
+}
+
+/// Shows `look` each of a technique's proposals, without a corpus.
+pub(crate) fn proposals<'a>(
+    technique: &Technique,
+    program: &'a Program,
+    suspects: &'a [Node<'a>],
+    clues: &'a Clues<'a>,
+    mut look: impl FnMut(Proposal<'_>),
+) {
+    let scene = Scene {
+        program,
+        suspects,
+        clues,
+        corpus: &Federation(Vec::new()),
+        guard: &LeakGuard::default(),
+        note: &|note| panic!("{note}"),
+    };
+    (technique.propose)(scene).for_each(|it| look(it.unwrap()));
 }
 
 /// `target` and `donor` in two methods of one class, whose fields they share.
@@ -42,26 +61,22 @@ impl Case {
         );
         let suspects = [program.files()[0].statement_at(line).unwrap()];
         let clues = Clues::at(&suspects, &NoLibraries);
-        let scene = Scene {
-            program: &program,
-            suspects: &suspects,
-            clues: &clues,
-            corpus: &Federation(Vec::new()),
-            guard: &LeakGuard::default(),
-            note: &|note| panic!("{note}"),
-        };
-        let patches = (Technique::named(technique).unwrap().propose)(scene).map(|proposal| {
-            let proposal = proposal.unwrap();
-            let patched = SourceFile::parse(proposal.text());
-            assert_eq!(patched.gaps(), 0, "{}", patched.text());
-            (
-                proposal.operator,
-                patched.methods().next().unwrap().compact_text(),
-            )
-        });
-        Self {
-            patches: patches.collect(),
-        }
+        let mut patches = Vec::new();
+        proposals(
+            &Technique::named(technique).unwrap(),
+            &program,
+            &suspects,
+            &clues,
+            |proposal| {
+                let patched = SourceFile::parse(proposal.text());
+                assert_eq!(patched.gaps(), 0, "{}", patched.text());
+                patches.push((
+                    proposal.operator,
+                    patched.methods().next().unwrap().compact_text(),
+                ));
+            },
+        );
+        Self { patches }
     }
 
     #[track_caller]

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::model::{Access, Header, Member, Members, Type};
 use super::resolve::type_parameter_name;
-use super::{Types, classes_around};
+use super::{Types, classes_around, lombok};
 use crate::kind::{Field, Kind};
 use crate::node::Node;
 
@@ -40,7 +40,7 @@ impl<'a> Types<'a> {
     }
 
     pub(super) fn read_members(&self, class: Node<'a>, owner: &Rc<str>) -> Members {
-        let mut members = Members::default();
+        let (mut members, mut generated) = (Members::default(), Vec::new());
         let own = || Type::Class(owner.clone(), Vec::new());
         let in_interface = class.has_keyword("interface");
         let declare = |node: Node<'a>, name: &str, result| Member {
@@ -61,6 +61,7 @@ impl<'a> Types<'a> {
                         let mut field = declare(node, &name, result);
                         field.is_static |= in_interface;
                         field.is_final |= in_interface;
+                        generated.extend(lombok::accessors(class, node, &field));
                         members.fields.push(field);
                     }
                 }
@@ -84,6 +85,13 @@ impl<'a> Types<'a> {
                 _ => {}
             }
         }
+        generated.retain(|it| {
+            members
+                .methods
+                .iter()
+                .all(|written| written.name != it.name)
+        });
+        members.methods.extend(generated);
         if class.has_keyword("enum") {
             members.methods.push(Member {
                 is_static: true,

@@ -5,6 +5,7 @@
 
 mod declarations;
 mod expressions;
+mod lombok;
 mod lookup;
 mod model;
 mod resolve;

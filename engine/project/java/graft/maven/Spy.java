@@ -94,7 +94,7 @@ public final class Spy extends AbstractEventSpy {
         module.put("main", main == null ? null : main.report());
         module.put("test", test == null ? null : test.report());
         Libraries libraries = new Libraries(repositories, session, project);
-        module.put("surefire", test == null ? null : Surefire.report(session, project, test, libraries));
+        module.put("testing", test == null ? null : Surefire.report(session, project, test, libraries));
         return module;
     }
 

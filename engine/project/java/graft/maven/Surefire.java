@@ -50,18 +50,24 @@ final class Surefire {
             boolean skipped = Boolean.parseBoolean(parameters.text("skip", "maven.test.skip"))
                     || Boolean.parseBoolean(parameters.text("skipTests", "skipTests"));
             if (execution.getGoals().contains("test") && bound && !skipped) {
-                return new Surefire(session, project, tests, parameters).report(plugin.getVersion(), libraries);
+                return new Surefire(session, project, tests, parameters).report(plugin, libraries);
             }
         }
         return null;
     }
 
-    private Map<String, Object> report(String version, Libraries libraries) throws IOException, DependencyResolutionException {
+    private Map<String, Object> report(Plugin plugin, Libraries libraries) throws IOException, DependencyResolutionException {
         Map<String, Object> report = new LinkedHashMap<>();
         String only = parameters.text("test", "test");
-        report.put("version", version);
+        report.put("version", plugin.getVersion());
         report.put("includes", only != null ? expand(Arrays.asList(only)) : patterns("includes"));
         report.put("excludes", only != null ? new ArrayList<String>() : patterns("excludes"));
+        report.put("groups", parameters.text("groups", "groups"));
+        report.put("excluded_groups", parameters.text("excludedGroups", "excludedGroups"));
+        List<File> suites = new ArrayList<>();
+        parameters.list("suiteXmlFiles").stream().filter(suite -> only == null).forEach(suite -> suites.add(file(suite)));
+        report.put("suite_files", suites);
+        report.put("lacks_vintage", has("junit-jupiter-engine") && !has("junit-vintage-engine") && plugin.getDependencies().isEmpty());
         report.put("arg_line", argLine());
         report.put("assertions", !"false".equals(parameters.text("enableAssertions", "enableAssertions")));
         report.put("properties", systemProperties());
@@ -71,6 +77,10 @@ final class Surefire {
         report.put("classpath", classpath(libraries));
         report.put("java", parameters.text("jvm", "jvm"));
         return report;
+    }
+
+    private boolean has(String library) {
+        return tests.artifacts().stream().anyMatch(artifact -> artifact.getArtifactId().equals(library));
     }
 
     private List<String> patterns(String name) throws IOException {

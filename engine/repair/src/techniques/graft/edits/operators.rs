@@ -5,7 +5,7 @@
 //! 4 * n - 1  →  4 * (n - 1)
 //! ```
 
-use graft_syntax::{Edit, Field, Kind, Node, Precedence};
+use graft_syntax::{Edit, Field, Kind, Node, Precedence, Type};
 
 use super::super::code::{Code, leading_name, operands, without};
 use super::super::site::{Site, is_read};
@@ -65,7 +65,9 @@ pub(super) fn offer(site: &Site<'_, '_>) {
 }
 
 fn substitute<'a>(site: &Site<'_, 'a>, node: Node<'a>, part: f64) {
-    let is_numeric = node.parts().all(|it| site.of(it).is_numeric());
+    // What a processor generates has no known type.
+    let may_be_number = |it| site.of(it).is_numeric() || site.of(it) == Type::Unknown;
+    let is_numeric = node.parts().all(may_be_number);
     let is_null_test = node.parts().any(|it| it.kind() == Kind::Null);
     let others: &[(&str, f64)] = match node.operator().unwrap_or_default() {
         "<" => &[

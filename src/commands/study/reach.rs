@@ -5,19 +5,13 @@ use anyhow::Result;
 use graft_worker::{Experiment, Reach, Stage, study_reach};
 use serde_json::json;
 
-use super::Found;
-use super::experiment::work::Workers;
 use crate::args::Access;
+use crate::commands::Found;
+use crate::commands::experiment::work::Workers;
 use crate::output::{self, printable};
 use crate::progress::StatusLine;
 
 const RANKS: [usize; 4] = [10, 100, 1000, 10_000];
-
-/// Measure one part of repair on a dataset
-#[derive(clap::Subcommand)]
-pub(crate) enum Command {
-    Reach(ReachArgs),
-}
 
 /// Tell for each bug whether the developer's fix is among the candidates, or which stage lost it
 #[derive(clap::Args)]
@@ -27,7 +21,7 @@ pub(crate) enum Command {
 Example:
   graft study reach table-1.toml"
 )]
-pub(crate) struct ReachArgs {
+pub(crate) struct Args {
     /// The experiment's file, which names the bugs, techniques and corpus
     experiment: PathBuf,
 
@@ -38,7 +32,7 @@ pub(crate) struct ReachArgs {
     access: Access,
 }
 
-pub(crate) fn run(Command::Reach(args): Command, json: bool) -> Result<Found> {
+pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
     let experiment = Experiment::read(&args.experiment, &args.access.credentials()?)?;
     let (host, status, done) = (
         args.workers.host(&args.access)?,

@@ -1,4 +1,4 @@
-//! From Maven's report to the model.
+//! From a build's report to the model.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,18 +6,26 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::report::{Built, Compilation, Report};
+use super::{BY_HAND, BuildTool, Request, modular, testng};
 use crate::{Jdk, Module, Problem, Project, charset, tree};
 
 /// Describes the built copy at `root`, and leaves only resources in its output folders.
-pub(super) fn project(report: &Report, root: &Path, users_sources: &[PathBuf]) -> Result<Project> {
+pub(super) fn project(
+    report: &Report,
+    request: &Request<'_>,
+    users_sources: &[PathBuf],
+) -> Result<Project> {
+    let Request { tool, root, .. } = *request;
     let built: Vec<_> = report
         .modules
         .iter()
         .filter_map(|it| Some((it, it.main.as_ref()?)))
         .collect();
     if built.is_empty() {
-        let advice = "run graft on a project whose modules hold Java code, or describe this one in a graft.toml";
-        return Err(Problem::new("the Maven build compiles no Java", advice).into());
+        let cause = format!(
+            "the {tool} build has no plain Java module; Android and Kotlin ones do not count"
+        );
+        return Err(Problem::new(cause, format!("name another folder, or {BY_HAND}")).into());
     }
     let outputs = built
         .iter()
@@ -26,13 +34,14 @@ pub(super) fn project(report: &Report, root: &Path, users_sources: &[PathBuf]) -
     let test_outputs = built
         .iter()
         .map(|(it, _)| {
-            it.surefire
+            it.testing
                 .as_ref()
                 .and(it.test.as_ref())
                 .map(|test| test.output.as_path())
         })
         .collect();
     let build = Build {
+        tool,
         test_outputs,
         root,
         users_sources,
@@ -56,13 +65,13 @@ pub(super) fn project(report: &Report, root: &Path, users_sources: &[PathBuf]) -
     })
 }
 
-/// The JDK that the build names for its tests or its compiler, else the one that ran Maven.
+/// The JDK that the build names for its tests or its compiler, else the one that ran it.
 fn jdk(report: &Report) -> Result<Jdk, Problem> {
     let mut tools = report.modules.iter().flat_map(|it| {
         let java = it
-            .surefire
+            .testing
             .as_ref()
-            .and_then(|surefire| surefire.java.as_ref());
+            .and_then(|testing| testing.java.as_ref());
         let javac = it.main.as_ref().and_then(|main| main.forked_javac.as_ref());
         java.into_iter().chain(&it.toolchain_javac).chain(javac)
     });
@@ -71,6 +80,7 @@ fn jdk(report: &Report) -> Result<Jdk, Problem> {
 }
 
 struct Build<'a> {
+    tool: BuildTool,
     root: &'a Path,
     /// The Java files that were there before the build.
     users_sources: &'a [PathBuf],
@@ -101,27 +111,44 @@ impl Build<'_> {
             ..Module::default()
         };
         let mut outputs = vec![&main.output];
-        let mut dependencies = &main.classpath;
-        if let Some((test, surefire)) = built.test.as_ref().zip(built.surefire.as_ref()) {
+        let (mut dependencies, mut compile_only) = (&main.classpath, &main.classpath);
+        if let Some((test, testing)) = built.test.as_ref().zip(built.testing.as_ref()) {
             module.tests = self.roots(test)?;
             module.test_compiler_args = self.compiler_args(test)?;
-            module.directory = self.inside(&surefire.working_directory)?;
+            module.directory = self.inside(&testing.working_directory)?;
             fs::create_dir_all(self.root.join(&module.directory))?;
-            module.jvm_args = surefire.jvm_args();
-            module.environment = surefire.environment.clone();
-            (module.test_includes, module.test_excludes) = surefire.patterns();
+            module.jvm_args = modular::for_classpath(&testing.jvm_args);
+            module.environment = testing.environment.clone();
+            module.test_includes = testing.includes.clone();
+            module.test_excludes = testing.excludes.clone();
+            module.test_filter = testing.filter.clone();
+            testng::apply(&testing.suite_files, &mut module)?;
+            compile_only = &test.classpath;
             outputs.insert(0, &test.output);
-            dependencies = &surefire.classpath;
+            dependencies = &testing.classpath;
         }
         let mut libraries = Vec::new();
-        for dependency in dependencies {
-            match self.owner(dependency) {
-                Some(index) => {
-                    module.uses.push(index);
-                    outputs.push(dependency);
-                }
-                None => libraries.push(dependency.clone()),
+        // The model has one classpath for compiling tests and for running them.
+        let compile_only = compile_only
+            .iter()
+            .filter(|it| self.tool == BuildTool::Gradle && !dependencies.contains(it));
+        for dependency in dependencies.iter().chain(compile_only) {
+            if outputs.contains(&dependency) {
+                continue;
             }
+            let owner = self.owner(dependency);
+            module.uses.extend(owner);
+            if owner.is_some() || self.holds_only_resources(dependency) {
+                outputs.push(dependency);
+            } else {
+                libraries.push(dependency.clone());
+            }
+        }
+        module
+            .uses
+            .extend(main.classpath.iter().filter_map(|it| self.owner(it)));
+        for root in &main.roots {
+            modular::list_services(root, &main.output)?;
         }
         module.test_classpath = self.libraries(&libraries)?;
         module.uses.sort_unstable();
@@ -138,6 +165,10 @@ impl Build<'_> {
         outputs.position(|(main, test)| *main == dependency || *test == Some(dependency))
     }
 
+    fn holds_only_resources(&self, dependency: &Path) -> bool {
+        dependency.starts_with(self.root) && dependency.is_dir() && !has_classes(dependency)
+    }
+
     fn inside(&self, path: &Path) -> Result<PathBuf, Problem> {
         let path = tree::model_path(self.root, path);
         if path.is_relative() {
@@ -145,7 +176,8 @@ impl Build<'_> {
         }
         Err(Problem::new(
             format!(
-                "the Maven build uses {}, which lies outside the project's folder",
+                "the {} build uses {}, which lies outside the project's folder",
+                self.tool,
                 path.display()
             ),
             "run graft on a folder that holds the whole build, or describe the project in a graft.toml",
@@ -174,12 +206,10 @@ impl Build<'_> {
     }
 
     /// A library in a form that outlasts `tidy`. Another module's annotation processor, or its
-    /// test jar if its tests are skipped, is used as Maven compiled it.
+    /// test jar if its tests are skipped, is used as the build compiled it.
     fn preserved(&self, library: &Path) -> Result<PathBuf> {
         let path = tree::model_path(self.root, library);
-        let has_classes =
-            || tree::files(library).any(|it| it.extension().is_some_and(|it| it == "class"));
-        if path.is_absolute() || !library.is_dir() || !has_classes() {
+        if path.is_absolute() || !library.is_dir() || !has_classes(library) {
             return Ok(path);
         }
         let kept = path.with_added_extension("compiled");
@@ -215,13 +245,12 @@ impl Build<'_> {
                 .collect::<Result<_>>()?;
             arguments.extend(["-processorpath".to_owned(), entries.join(":")]);
         }
-        // `-J` options are for the launcher of a forked compiler.
+        // `-J` options are for the launcher of a forked compiler; Error Prone is a check, like Checkstyle.
+        let is_ours = |it: &String| !it.starts_with("-J") && !it.starts_with("-Xplugin:ErrorProne");
         arguments.extend(
-            compilation
-                .options
-                .iter()
-                .filter(|it| !it.starts_with("-J"))
-                .cloned(),
+            modular::for_classpath(&compilation.options)
+                .into_iter()
+                .filter(is_ours),
         );
         Ok(arguments)
     }
@@ -248,4 +277,8 @@ impl Build<'_> {
             }
         }
     }
+}
+
+fn has_classes(folder: &Path) -> bool {
+    tree::files(folder).any(|it| it.extension().is_some_and(|it| it == "class"))
 }
