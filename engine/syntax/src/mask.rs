@@ -22,7 +22,8 @@ pub(crate) fn plain_whitespace(text: &str) -> Cow<'_, [u8]> {
 }
 
 /// Makes ordinary identifiers of `enum` and `assert` used as names, of `\u` escapes and of
-/// letters that Unicode and Java disagree on. Comments and literals are left alone.
+/// letters that Unicode and Java disagree on, and blanks an annotation before `...`.
+/// Comments and literals are left alone.
 pub(crate) fn plain_identifiers(source: &[u8]) -> Vec<u8> {
     let mut bytes = source.to_vec();
     let mut at = 0;
@@ -35,6 +36,13 @@ pub(crate) fn plain_identifiers(source: &[u8]) -> Vec<u8> {
             b'"' | b'\'' => delimited(rest, 1, &[byte], true),
             b'\\' | 0x80.. => {
                 bytes[at] = b'_';
+                1
+            }
+            b'@' => {
+                let (name, after) = split_word(&rest[1..]);
+                if after.trim_ascii_start().starts_with(b"...") {
+                    bytes[at..=at + name.len()].fill(b' ');
+                }
                 1
             }
             _ if is_word_byte(byte) => {

@@ -78,6 +78,7 @@ fn old_and_odd_java_parses_whole() {
         "class A { void f() { Enumeration enum = v.elements(); enum.next(); } }",
         "class A { void assert(boolean b, String s) {} void f() { assert(x, \"enum \"); } }",
         "class A { int caf\\u00e9 = 1; int £ = 2; }",
+        "class A { void f(@Nullable String @Nullable... names) {} }",
         "class A {\r// comment\rint f() { return 1; }\r}\r",
         "\u{feff}class A { int f() { return 1; } }\n\x1a",
         "record P(int x) { P { check(x); } int f(Object o) { return switch (o) { case P(int y) when y > 0 -> y; default -> 0; }; } }",
