@@ -23,6 +23,7 @@ fn files(framework: &str) -> String {
 fn a_bug_in_one_project_is_mended_for_the_tests_of_another() {
     let script = format!(
         "subprojects {{ apply plugin: 'java' }}
+        project(':core') {{ compileJava.options.compilerArgs += ['-Xlint:all', '-Werror'] }}
         project(':app') {{
             dependencies {{ implementation project(':core'); testImplementation {} }}
             def generated = layout.buildDirectory.dir('made').get().asFile

@@ -113,7 +113,8 @@ impl Build {
         };
         let mut options = options.clone();
         options.retain(|option| option != "-g" && !option.starts_with("-g:"));
-        options.push("-g".to_owned());
+        // These warn of how graft calls javac, not of the code.
+        options.extend(["-g", "-Xlint:-path,-options"].map(String::from));
         let mut classpath = Vec::new();
         for seen in self.visible(unit.module) {
             classpath.extend(unit.is_test.then(|| self.output(seen, true)));

@@ -1,9 +1,10 @@
 //! The parts of a project that graft cannot handle, so that none is passed over in silence.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::{Problem, Project, tree};
 
+const PROCESSORS: &str = "META-INF/services/javax.annotation.processing.Processor";
 const LANGUAGES: [(&str, &str); 3] = [("kt", "Kotlin"), ("groovy", "Groovy"), ("scala", "Scala")];
 /// How the jars of other test engines start, and their names.
 const ENGINES: [(&str, &str); 5] = [
@@ -47,5 +48,18 @@ pub(crate) fn of(project: &Project, root: &Path) -> Vec<Problem> {
             "show the bug with a JUnit or TestNG test, and check a patch with the build's own tests",
         )
     });
-    languages.chain(engines).collect()
+    let processors = project.modules.iter().filter(|module| {
+        let is_listed = |it: &PathBuf| root.join(it).join(PROCESSORS).is_file();
+        module
+            .resources
+            .iter()
+            .any(|it| it.starts_with(&module.directory) && is_listed(it))
+    });
+    let processors = processors.filter(|_| project.modules.len() > 1).map(|module| {
+        Problem::new(
+            format!("the other modules use the annotation processor in {} as it is, whatever a patch does to it", module.name),
+            "show a bug in it with a test of that module itself",
+        )
+    });
+    languages.chain(engines).chain(processors).collect()
 }

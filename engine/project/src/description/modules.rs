@@ -107,14 +107,14 @@ impl Build<'_> {
             generated_sources,
             classpath: self.libraries(&main.classpath)?,
             encoding: charset::java_name(encoding).unwrap_or_else(|| encoding.to_owned()),
-            compiler_args: self.compiler_args(main)?,
+            compiler_args: self.compiler_args(main, main)?,
             ..Module::default()
         };
         let mut outputs = vec![&main.output];
         let (mut dependencies, mut compile_only) = (&main.classpath, &main.classpath);
         if let Some((test, testing)) = built.test.as_ref().zip(built.testing.as_ref()) {
             module.tests = self.roots(test)?;
-            module.test_compiler_args = self.compiler_args(test)?;
+            module.test_compiler_args = self.compiler_args(test, main)?;
             module.directory = self.inside(&testing.working_directory)?;
             fs::create_dir_all(self.root.join(&module.directory))?;
             module.jvm_args = modular::for_classpath(&testing.jvm_args);
@@ -219,7 +219,7 @@ impl Build<'_> {
         Ok(kept)
     }
 
-    fn compiler_args(&self, compilation: &Compilation) -> Result<Vec<String>> {
+    fn compiler_args(&self, compilation: &Compilation, main: &Compilation) -> Result<Vec<String>> {
         let mut arguments = Vec::new();
         let levels = match &compilation.release {
             Some(_) if self.jdk.major > 8 => vec![("--release", &compilation.release)],
@@ -252,6 +252,15 @@ impl Build<'_> {
                 .into_iter()
                 .filter(is_ours),
         );
+        // Outside its module, the code draws warnings that the build never sees.
+        if main
+            .roots
+            .iter()
+            .chain(&compilation.roots)
+            .any(|it| it.join("module-info.java").is_file())
+        {
+            arguments.retain(|it| it != "-Werror");
+        }
         Ok(arguments)
     }
 
@@ -266,7 +275,14 @@ impl Build<'_> {
             .processor_output
             .iter()
             .flat_map(|it| tree::files(it)))
-        .filter(|it| tree::is_java(it) && !self.users_sources.contains(it));
+        .filter(|it| tree::is_java(it) && !self.users_sources.contains(it))
+        // Elsewhere they do no harm, and a test may read them.
+        .filter(|it| {
+            let mut roots = compilation.roots.iter();
+            roots.any(|root| {
+                it.starts_with(root) && Some(root) != compilation.processor_output.as_ref()
+            })
+        });
         for file in classes
             .chain(processed)
             .chain(compilation.excluded_sources.iter().cloned())
