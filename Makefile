@@ -9,11 +9,16 @@ demo: examples
 	$(GRAFT) run examples/experiment.toml --out target/demo
 
 # Prints the tables of our committed runs, and writes them in the other formats to target/tables.
+# Table I stands alone, since the short runs have other budgets and no corpus.
+TABLE_1 = evaluation/results/table-1/.
+SHORT_RUNS = $(filter-out $(TABLE_1),$(wildcard evaluation/results/*/.))
 tables: tools
-	$(GRAFT) tables --published evaluation/results/*/
+	$(GRAFT) tables --published $(TABLE_1)
+	$(GRAFT) tables --published $(SHORT_RUNS)
 	mkdir -p target/tables
 	for format in csv latex html; do \
-	    $(GRAFT) tables --published --format $$format evaluation/results/*/ >target/tables/tables.$$format || exit; \
+	    $(GRAFT) tables --published --format $$format $(TABLE_1) >target/tables/table-1.$$format || exit; \
+	    $(GRAFT) tables --published --format $$format $(SHORT_RUNS) >target/tables/short-runs.$$format || exit; \
 	done
 
 test: examples
