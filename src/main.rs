@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod diagnostic;
 mod interrupt;
 mod output;
 mod progress;
@@ -13,7 +14,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::experiment::{coordinate, status, work};
 use crate::commands::{
-    Found, doctor, index, label, localize, manuals, repair, search, study, tables, validate,
+    Found, doctor, hint, index, label, localize, manuals, repair, search, study, tables, validate,
 };
 
 /// Mends Java programs whose tests fail, by finding and adapting existing code
@@ -32,13 +33,14 @@ struct Cli {
     command: Command,
 
     /// Print the result as JSON
-    #[arg(long, global = true, display_order = 100, help_heading = "Options")]
+    #[arg(long, global = true, display_order = 100, help_heading = None)]
     json: bool,
 }
 
 #[derive(Subcommand)]
 enum Command {
     Repair(repair::Args),
+    Hint(hint::Args),
     Validate(validate::Args),
     Localize(localize::Args),
     Doctor(doctor::Args),
@@ -76,6 +78,7 @@ fn run(Cli { command, json }: Cli) -> anyhow::Result<Found> {
     interrupt::clean_up_on_signals()?;
     match command {
         Command::Repair(args) => repair::run(args, json),
+        Command::Hint(args) => hint::run(args, json),
         Command::Validate(args) => validate::run(args, json),
         Command::Localize(args) => localize::run(args, json),
         Command::Search(args) => search::run(args, json),
@@ -88,8 +91,10 @@ fn run(Cli { command, json }: Cli) -> anyhow::Result<Found> {
         Command::Tables(args) => tables::run(args, json),
         Command::Study(command) => study::run(command, json),
         Command::Doctor(args) => doctor::run(args, json),
-        Command::Completions(args) => manuals::completions(args, Cli::command(), json),
-        Command::Man(args) => manuals::man(args, Cli::command(), json),
+        Command::Completions(args) => {
+            manuals::completions(args, manuals::public(&Cli::command()), json)
+        }
+        Command::Man(args) => manuals::man(args, manuals::public(&Cli::command()), json),
         Command::Task => graft_worker::serve_one_job().map(|()| Found::Something),
     }
 }

@@ -86,3 +86,19 @@ pub(crate) fn printable(text: &str) -> String {
 pub(crate) fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
+
+/// The first of `names`, and how many follow.
+pub(crate) fn first_of(names: &[String]) -> String {
+    match names {
+        [] | [_] => names.concat(),
+        [first, others @ ..] => format!("{first} and {} more", others.len()),
+    }
+}
+
+/// What must follow any claim that all tests pass.
+pub(crate) fn exceptions(set_aside: &[String]) -> String {
+    match set_aside {
+        [] => String::new(),
+        tests => format!(", except for what was set aside: {}", first_of(tests)),
+    }
+}

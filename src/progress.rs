@@ -73,6 +73,11 @@ impl StatusLine {
                     humantime::format_duration(left),
                 ));
             }
+            Event::Probing(statement) => self.set(&format!(
+                "Seeking the right values for {}:{}",
+                statement.file().path().display(),
+                statement.line()
+            )),
             Event::Validating { done, total } => {
                 self.set(&format!("Validating: {done} of {total}"))
             }

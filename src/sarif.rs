@@ -7,6 +7,8 @@ use graft_repair::{Patch, Replacement, Report};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
+use crate::output::{exceptions, first_of};
+
 const PATCH: &str = "plausible-patch";
 const SUSPECT: &str = "suspicious-line";
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
@@ -16,22 +18,25 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_');
 
 /// A result with a fix for each patch; without a patch, a note for each of the `suspects`.
+/// Code hosts count paths from the top of the repository, in which the project is `folder`.
 pub(crate) fn log(
     report: &Report,
     suspects: &[Location],
+    folder: &Path,
     provenance: fn(&Patch) -> String,
 ) -> Value {
-    let failing = match &report.failing[..] {
-        [] | [_] => report.failing.concat(),
-        [first, others @ ..] => format!("{first} and {} more", others.len()),
-    };
+    let (failing, exceptions) = (first_of(&report.failing), exceptions(&report.set_aside));
     let of_patch = |patch: &Patch| {
         let text = format!(
-            "With this change all tests pass, including {failing}. {}",
+            "This change mends {failing}, and all tests pass{exceptions}. {}",
             provenance(patch)
         );
-        let changes: Vec<_> = patch.replacements.iter().map(change).collect();
-        let mut result = result(PATCH, "error", &text, &patch.path, patch.line);
+        let changes: Vec<_> = patch
+            .replacements
+            .iter()
+            .map(|it| change(it, folder))
+            .collect();
+        let mut result = result(PATCH, "error", &text, &folder.join(&patch.path), patch.line);
         result["fixes"] =
             json!([{ "description": message(&provenance(patch)), "artifactChanges": changes }]);
         result["properties"] =
@@ -40,7 +45,7 @@ pub(crate) fn log(
     };
     let of_suspect = |it: &Location| {
         let text = format!("No patch was found for {failing}. The fault may be here.");
-        result(SUSPECT, "note", &text, &it.path, it.line)
+        result(SUSPECT, "note", &text, &folder.join(&it.path), it.line)
     };
     let results: Vec<_> = match &report.patches[..] {
         [] => suspects.iter().map(of_suspect).collect(),
@@ -71,7 +76,7 @@ fn result(rule: &str, level: &str, text: &str, path: &Path, line: u32) -> Value 
     })
 }
 
-fn change(replacement: &Replacement) -> Value {
+fn change(replacement: &Replacement, folder: &Path) -> Value {
     let Replacement {
         path,
         start,
@@ -79,7 +84,7 @@ fn change(replacement: &Replacement) -> Value {
         text,
     } = replacement;
     json!({
-        "artifactLocation": artifact(path),
+        "artifactLocation": artifact(&folder.join(path)),
         "replacements": [{
             "deletedRegion": { "startLine": start.0, "startColumn": start.1, "endLine": end.0, "endColumn": end.1 },
             "insertedContent": { "text": text },

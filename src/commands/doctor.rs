@@ -85,7 +85,10 @@ fn findings(checkup: &Checkup) -> Vec<String> {
         lines.extend(rows.iter().skip(1).map(|row| format!("{:9}{row}", "")));
     }
     lines.extend(checkup.warnings.iter().map(|it| format!("\nwarning: {it}")));
-    if checkup.error.is_none() && checkup.tests.iter().any(|it| it.failure.is_some()) {
+    if checkup.error.is_none()
+        && checkup.warnings.is_empty()
+        && checkup.tests.iter().any(|it| it.failure.is_some())
+    {
         lines.push("\nReady for `graft repair`.".to_owned());
     }
     lines
@@ -104,11 +107,11 @@ fn tests(checkup: &Checkup) -> Vec<String> {
         format!("{count} {}", outcome.replace('-', " "))
     });
     let failures = checkup.tests.iter().filter_map(|test| {
-        let why = test.failure.as_ref()?.lines().next()?;
+        let why = test.failure.as_ref()?;
         Some(format!(
             "fails: {} ({})",
             test.name,
-            console::truncate_str(why, 100, "…")
+            console::truncate_str(why, 200, "…")
         ))
     });
     let summary = format!("{}; time zone {zone}, locale {locale}", counts.join(", "));

@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use graft_localize::{Level, Location};
-use graft_repair::{Program, Subject};
+use graft_project::Problem;
+use graft_repair::{Program, Subject, nothing_reached};
 
 use super::Found;
 use crate::args::{self, Testing};
@@ -57,13 +58,23 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
         output::lines(table(&ranking.locations, level, &subject.program))?;
     }
     if ranking.locations.is_empty() {
-        output::say(NOTHING_REACHED);
+        explain_no_location(&subject);
     }
     Ok(Found::when(!ranking.locations.is_empty()))
 }
 
-pub(super) const NOTHING_REACHED: &str =
-    "The failing tests run no line of the project's sources. Look at the tests themselves.";
+pub(super) fn explain_no_location(subject: &Subject) {
+    let generated = || {
+        Problem::new(
+            "the failing tests run only generated code",
+            "look at the tests, and at what the code is generated from",
+        )
+    };
+    let Problem { cause, advice } =
+        nothing_reached(subject.validator.baseline()).unwrap_or_else(generated);
+    output::say(output::labelled("note:", &cause));
+    output::say(output::labelled("help:", &advice));
+}
 
 /// A row for each location: its score, its place, and its code or its method.
 pub(super) fn table(locations: &[Location], level: Level, program: &Program) -> Vec<String> {

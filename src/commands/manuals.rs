@@ -32,6 +32,17 @@ pub(crate) struct ManArgs {
     out: Option<PathBuf>,
 }
 
+/// Without the commands that graft keeps for itself.
+pub(crate) fn public(cli: &clap::Command) -> clap::Command {
+    clap::Command::new("graft")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(cli.get_about().cloned().unwrap_or_default())
+        .after_help(cli.get_after_help().cloned().unwrap_or_default())
+        .disable_help_subcommand(true)
+        .args(cli.get_arguments())
+        .subcommands(cli.get_subcommands().filter(|it| !it.is_hide_set()))
+}
+
 pub(crate) fn completions(
     args: CompletionsArgs,
     mut cli: clap::Command,

@@ -2,6 +2,7 @@
 
 pub(crate) mod doctor;
 pub(crate) mod experiment;
+pub(crate) mod hint;
 pub(crate) mod index;
 pub(crate) mod label;
 pub(crate) mod localize;

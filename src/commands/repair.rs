@@ -12,7 +12,7 @@ use super::{Found, localize};
 use crate::args::{self, Indexes, Testing};
 use crate::output::{self, counted, printable, say};
 use crate::progress::StatusLine;
-use crate::sarif;
+use crate::{diagnostic, sarif};
 
 const LINES_SHOWN_WITHOUT_A_PATCH: usize = 5;
 
@@ -85,6 +85,7 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
         max_patches: args.max_patches,
         top: args.top,
         leak_filter: args.indexes.leak_filter,
+        hints: true,
     };
     let status = StatusLine::new();
     let corpus = args.indexes.open(&status)?;
@@ -102,7 +103,12 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
     match format {
         Format::Diff => {}
         Format::Json => output::json(&report)?,
-        Format::Sarif => output::json(&sarif::log(&report, top_suspects(&subject), provenance))?,
+        Format::Sarif => output::json(&sarif::log(
+            &report,
+            top_suspects(&subject),
+            subject.workspace.path_in_repository(),
+            provenance,
+        ))?,
     }
     let Some(best) = report.patches.first() else {
         explain_failure(&report, &settings, &subject);
@@ -132,7 +138,8 @@ fn top_suspects(subject: &Subject) -> &[Location] {
 fn explain_success(report: &Report, best: &Patch) {
     say(provenance(best));
     say(format!(
-        "The whole suite passes in a fresh JVM. Tested {} in {:.1} s ({:.1} s in all).",
+        "The whole suite passes in a fresh JVM{}. Tested {} in {:.1} s ({:.1} s in all).",
+        printable(&output::exceptions(&report.set_aside)),
         counted(report.tested, "patch", "patches"),
         report.search_seconds,
         report.seconds,
@@ -178,7 +185,7 @@ fn explain_failure(report: &Report, settings: &Settings, subject: &Subject) {
     ));
     let shown = top_suspects(subject);
     if shown.is_empty() {
-        return say(localize::NOTHING_REACHED);
+        return localize::explain_no_location(subject);
     }
     say("The most suspicious lines:");
     for row in localize::table(shown, Level::Line, &subject.program) {
@@ -192,4 +199,10 @@ fn explain_failure(report: &Report, settings: &Settings, subject: &Subject) {
         "no similar code mends these lines; try --technique ssfix, more donors with --index, or another line with --at FILE:LINE"
     };
     say(output::labelled("help:", advice));
+    for hint in &report.hints {
+        say(format!(
+            "\n{}",
+            diagnostic::of(hint, &subject.program, true).trim_end()
+        ));
+    }
 }

@@ -41,7 +41,8 @@ fn naming_the_test_sets_other_failures_aside() {
     let project = project(NUMBERS, &NUMBERS_TEST.replacen("@Test", unrelated, 1));
     graft(&project, "repair --test NumbersTest.ofSeveral")
         .exits(0)
-        .says("NumbersTest#needsServer fails but does not expose the bug");
+        .says("NumbersTest#needsServer fails but does not expose the bug")
+        .says("except for what was set aside: NumbersTest#needsServer");
     graft(&project, "repair --test NumbersTest#ofSome")
         .refuses("is none of the project's 4 tests")
         .says("NumbersTest#ofSeveral");
@@ -208,4 +209,49 @@ fn warm_and_fresh_verdicts_are_compared() {
             .text()
             .contains("warm:  Plausible")
     );
+}
+
+#[test]
+fn a_project_inside_a_repository_takes_and_gives_the_paths_of_git() {
+    let settings = "sources = ['src']\ntests = ['test']\nclasspath = ['lib']";
+    let repository = folder(&[
+        ("app/graft.toml", settings),
+        ("app/src/Numbers.java", NUMBERS),
+        ("app/test/NumbersTest.java", NUMBERS_TEST),
+    ]);
+    let (hamcrest, junit) = (
+        &graft_testkit::jars("junit4")[0],
+        &graft_testkit::jars("junit4")[1],
+    );
+    write(
+        repository.path(),
+        "app/lib/junit.jar",
+        fs::read(junit).unwrap(),
+    );
+    graft(&repository, "repair app")
+        .exits(1)
+        .says("NoClassDefFoundError: org/hamcrest");
+    write(
+        repository.path(),
+        "app/lib/hamcrest.jar",
+        fs::read(hamcrest).unwrap(),
+    );
+
+    let git = |words: &str| {
+        Run::of(
+            Command::new("git")
+                .current_dir(&repository)
+                .args(words.split(' ')),
+        )
+        .exits(0)
+    };
+    git("init");
+    git("add app/src");
+    let log = graft(&repository, "repair app --format sarif --apply")
+        .exits(0)
+        .text();
+    assert!(log.contains(r#""uri": "app/src/Numbers.java""#));
+    write(repository.path(), "fix.diff", git("diff").bytes());
+    git("checkout app/src");
+    graft(&repository, "validate app fix.diff").exits(0);
 }

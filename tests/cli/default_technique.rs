@@ -15,7 +15,7 @@ fn tests(methods: &[&str]) -> String {
     )
 }
 
-fn numbers(members: &str, methods: &[&str]) -> TempDir {
+pub(crate) fn numbers(members: &str, methods: &[&str]) -> TempDir {
     project(
         &format!("public class Numbers {{\n{members}\n}}\n"),
         &tests(methods),

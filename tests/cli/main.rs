@@ -8,6 +8,7 @@ mod examples;
 mod experiments;
 mod gradle;
 mod harness;
+mod hints;
 mod interrupt;
 mod localize;
 mod maven;

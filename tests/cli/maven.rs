@@ -67,11 +67,11 @@ fn three_junits_with_groups_and_exclusions_give_the_tests_that_maven_runs() {
         @Test @Tag("Slow") void tagged() {} @Test void broken() {} @Test void plain() {} }"#;
     let four = "import org.junit.*; public class FourTest { @Test public void plain() {} @Test public void broken() {}
         @Test @org.junit.experimental.categories.Category(Slow.class) public void tagged() {} }";
-    let settings =
-        "<excludedGroups>Slow</excludedGroups><excludes><exclude>*Test#broken</exclude></excludes>";
+    let settings = "<excludedGroups>Slow</excludedGroups><excludesFile>excluded.txt</excludesFile>";
     let vintage = "org.junit.vintage:junit-vintage-engine:5.10.2";
     let project = folder(&[
         (SOURCE, NUMBERS),
+        ("excluded.txt", "*Test#broken"),
         ("src/test/java/FiveTest.java", nested),
         ("src/test/java/FourTest.java", four),
         ("src/test/java/Slow.java", "public interface Slow {}"),
@@ -134,6 +134,17 @@ public class Till {
         ("src/main/java/shop/Till.java", source),
         ("src/test/java/shop/TillTest.java", tests),
     ]);
+    // As projects do that still support Java 8, it compiles the declaration by itself.
+    let executions = "</configuration><executions>
+        <execution><id>default-compile</id><configuration><includes><include>module-info.java</include></includes></configuration></execution>
+        <execution><id>base</id><goals><goal>compile</goal></goals><configuration><excludes><exclude>module-info.java</exclude></excludes></configuration></execution>
+        </executions>";
+    let plain = fs::read_to_string(project.path().join("pom.xml")).unwrap();
+    write(
+        project.path(),
+        "pom.xml",
+        plain.replacen("</configuration>", executions, 1),
+    );
     assert_eq!(
         checked(&project),
         ["shop.TillTest#serves passed", "shop.TillTest#taxes failed"]
@@ -146,7 +157,7 @@ public class Till {
 
 #[test]
 fn lombok_runs_and_only_the_handwritten_method_is_a_target() {
-    let source = "@lombok.Data\npublic class Box {\n    private final int width, height;\n    int area() {\n        return getWidth() * getWidth();\n    }\n}\n";
+    let source = "@lombok.Data\npublic class Box {\n    private final int width, height;\n    int area() {\n        return getWidth() + getHeight();\n    }\n}\n";
     let tests = "import org.junit.*; public class BoxTest { @Test public void area() { Assert.assertEquals(15, new Box(3, 5).area()); } }";
     let project = folder(&[
         (

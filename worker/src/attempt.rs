@@ -79,6 +79,7 @@ fn attempt(assignment: &Assignment, row: &mut Row) -> Result<(), (Outcome, Error
     }
     let corpus = open_corpus(assignment).map_err(unprepared)?;
     let settings = Settings {
+        hints: false,
         technique: Technique::named(&job.technique)
             .map_err(|problem| unprepared(problem.into()))?,
         budget: Duration::from_secs_f64(conditions.budget_seconds),

@@ -1,5 +1,6 @@
 //! What the tests do on the unpatched program.
 
+use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -101,6 +102,20 @@ pub struct Unloadable {
     pub reason: String,
 }
 
+/// On one line.
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words: Vec<_> = self.message.split_whitespace().collect();
+        write!(
+            f,
+            "{}{}{}",
+            self.exception,
+            if words.is_empty() { "" } else { ": " },
+            words.join(" ")
+        )
+    }
+}
+
 impl TestRun {
     #[cfg(test)]
     pub(crate) fn new(
@@ -168,9 +183,11 @@ impl Baseline {
         self.tests.iter().filter(|test| test.failure().is_some())
     }
 
-    /// The tests that fail, but not for the bug.
+    /// The tests that fail now or then, but not for the bug.
     pub fn set_aside(&self) -> impl Iterator<Item = &TestRun> {
-        self.tests.iter().filter(|test| test.details.unrelated)
+        self.tests
+            .iter()
+            .filter(|test| test.outcome == Outcome::Flaky)
     }
 
     /// Sets aside the failing tests that `exposing` does not name, unless it is empty.

@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use crate::bits::Bits;
+use crate::probing::Observation;
 use crate::runner::{ClassRun, Cost, Request, Status, TestResult};
 use crate::wire::Reader;
 
@@ -14,6 +15,7 @@ const SET_UP: u32 = 3;
 const INITIALIZED: u32 = 4;
 const UNLOADABLE: u32 = 5;
 const DONE: u32 = 6;
+const PROBED: u32 = 7;
 /// A source of rows may never end.
 const MOST_TESTS: usize = 500_000;
 
@@ -72,6 +74,7 @@ impl<'a> Events<'a> {
             INITIALIZED => run
                 .initializers
                 .push((event.number()?, Bits::from_bytes(event.bytes()?))),
+            PROBED => run.probed = Observation::read(event)?,
             UNLOADABLE => run.unloadable = Some(event.text()?),
             DONE => {
                 (run.healthy, run.tainted, run.leaked) =

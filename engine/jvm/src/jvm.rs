@@ -72,7 +72,7 @@ pub(crate) struct Launcher {
     pub(crate) isolation: Isolation,
     /// What tests need to see.
     readable: Vec<PathBuf>,
-    toolkit: PathBuf,
+    pub(crate) toolkit: PathBuf,
     scratch: PathBuf,
     meter: Arc<Mutex<Meter>>,
 }
@@ -161,7 +161,8 @@ impl Launcher {
                 let view = View {
                     temp: &temp.path().join("system"),
                     writable: &[copy, &java_temp],
-                    readable: &self.readable,
+                    // A confirmation takes the project's own libraries from yet another copy.
+                    readable: &[&self.readable[..], &launch.classpath].concat(),
                     directory: &launch.directory,
                 };
                 fs::create_dir(view.temp)?;
@@ -223,7 +224,11 @@ impl Launcher {
             "java did not start:\n{}",
             String::from_utf8_lossy(&output).trim()
         );
-        Err(Problem::new(cause, "check the project's JVM options against its JDK").into())
+        Err(Problem::new(
+            cause,
+            "check the project's JVM options, and any --jvm-arg, against its JDK",
+        )
+        .into())
     }
 
     fn classpath(&self, entries: &[PathBuf], temp: &Path) -> Result<OsString> {

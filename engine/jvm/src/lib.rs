@@ -15,6 +15,7 @@ mod jimage;
 mod jvm;
 mod pattern;
 mod pipe;
+mod probing;
 mod queue;
 mod runner;
 mod sandbox;
@@ -30,8 +31,9 @@ mod working_copy;
 
 pub use baseline::{Baseline, Failure, Line, Outcome, TestRun, Unloadable};
 pub use classpath::Classpath;
+pub use probing::{Force, Observation, Plan, Row, Value};
 pub use queue::Queue;
 pub use sandbox::Isolation;
-pub use screen::Trace;
+pub use screen::{Probe, Trace, Trial};
 pub use validator::{Options, Stage, Validator};
 pub use verdict::{Effect, Judgement, Verdict};

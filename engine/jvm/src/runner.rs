@@ -10,6 +10,7 @@ use crate::bits::Bits;
 use crate::compiler::Classes;
 use crate::events::Events;
 use crate::jvm::{Cancel, Jvm, Launch, Launcher, Received};
+use crate::probing::{Observation, Plan};
 use crate::verdict::Verdict;
 use crate::wire::{Message, Reader};
 
@@ -20,6 +21,7 @@ const DESCRIBE: usize = 4;
 const ROSTER: usize = 5;
 const SWAP: usize = 6;
 const SELECT: usize = 7;
+const PLAN: usize = 8;
 
 /// Beyond the JVM's own watch, for when it is too wedged to keep one.
 const GRACE: Duration = Duration::from_secs(60);
@@ -100,6 +102,7 @@ pub(crate) struct ClassRun {
     /// How many classes of libraries the candidate's loader has defined.
     pub(crate) library_classes: u32,
     pub(crate) retained_megabytes: u32,
+    pub(crate) probed: Observation,
 }
 
 impl Limits {
@@ -227,6 +230,13 @@ impl Runner {
     /// Sets the switch of merged classes, and undoes what the last run did to the JVM.
     pub(crate) fn select(&mut self, variant: usize) {
         self.0.send(Message::new(SELECT).number(variant));
+    }
+
+    /// For the next run alone.
+    pub(crate) fn plan(&mut self, plan: &Plan) {
+        let mut request = Message::new(PLAN);
+        plan.write(&mut request);
+        self.0.send(&request);
     }
 
     fn send_classes(&mut self, kind: usize, patched: &Classes) {

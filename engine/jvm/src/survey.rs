@@ -366,6 +366,11 @@ fn no_tests(subject: &Subject, classes: &[TestClass], baseline: &Baseline) -> Pr
             "no test ran: every one is ignored or skipped",
             "enable a test that shows the bug",
         )
+    } else if modules.iter().all(|it| it.tests.is_empty()) {
+        Problem::new(
+            "no tests: the build has none, or skips them",
+            "write a test that shows the bug, and turn off any setting such as skipTests",
+        )
     } else if sources > 0 && classes.is_empty() {
         let includes = list(
             modules

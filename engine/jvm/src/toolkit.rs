@@ -32,6 +32,7 @@ const SOURCES: &[(&str, &str)] = sources![
     "JupiterEngine",
     "Libraries",
     "MemoryFiles",
+    "Oracle",
     "Outline",
     "Probes",
     "Recorder",

@@ -1,6 +1,7 @@
 //! The crate's front door.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -15,7 +16,7 @@ use crate::confirm::{self, Purpose};
 use crate::jvm::{Cancel, Launcher, lock};
 use crate::queue::Queue;
 use crate::sandbox::Isolation;
-use crate::screen::{Job, Lane, Patience, Screen, Trace};
+use crate::screen::{Job, Lane, Patience, Probe, Screen, Trace};
 use crate::subject::Subject;
 use crate::verdict::Verdict;
 use crate::{cache, survey};
@@ -154,6 +155,11 @@ impl Validator {
         let traces = lane.trace(&job, change, lines);
         lock(&self.idle_lanes).push(lane);
         traces
+    }
+
+    /// Compiles a version of a file that calls the worker's `Oracle`; `None` if javac refuses it.
+    pub fn probe(&self, path: PathBuf, source: &[u8]) -> Result<Option<Probe<'_>>> {
+        self.screen.probe(path, source, &self.idle_lanes)
     }
 
     /// Like `queue`, but a test may take half the test limit longer before it times out.

@@ -69,7 +69,8 @@ pub(crate) fn describe(root: &Path) -> Result<Project> {
         }
     })?;
 
-    let classpath = file.expand_all(&settings.classpath)?;
+    let entries = file.expand_all(&settings.classpath)?.into_iter();
+    let classpath: Vec<_> = entries.flat_map(|it| with_its_jars(root, it)).collect();
     let patterns = |patterns: &[String]| patterns.iter().map(|it| class_pattern(it)).collect();
     let module = Module {
         name: "main".to_owned(),
@@ -161,6 +162,19 @@ fn with_forward_slashes(text: &str) -> String {
         }
     };
     text.split_inclusive('\n').map(convert).collect()
+}
+
+/// Java would not look into the jars of a folder, but that is what people mean.
+fn with_its_jars(root: &Path, entry: PathBuf) -> Vec<PathBuf> {
+    let names = fs::read_dir(root.join(&entry))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let mut all: Vec<_> = names.map(|it| entry.join(it.file_name())).collect();
+    all.retain(|it| it.extension().is_some_and(|it| it == "jar"));
+    all.push(entry);
+    all.sort();
+    all
 }
 
 fn with_home(path: &str) -> PathBuf {

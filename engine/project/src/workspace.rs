@@ -75,6 +75,14 @@ impl Workspace {
                 Problem::new(format!("{} is not a folder", dir.display()), advice)
             })?;
         let tool = BuildTool::of(&origin)?;
+        if tool == BuildTool::None && !opening.build_args.is_empty() {
+            let advice = "leave it out, and set the options in graft.toml";
+            return Err(Problem::new(
+                "--build-arg is for Maven and Gradle, but this project has a graft.toml",
+                advice,
+            )
+            .into());
+        }
         let declared = (tool == BuildTool::None)
             .then(|| graft_toml::describe(&origin))
             .transpose()?;
@@ -145,6 +153,13 @@ impl Workspace {
     /// The user's folder.
     pub fn origin(&self) -> &Path {
         &self.origin
+    }
+
+    /// The way to the user's folder from the top of the git repository that holds it, if one does.
+    pub fn path_in_repository(&self) -> &Path {
+        let top = self.origin.ancestors().find(|it| it.join(".git").exists());
+        top.and_then(|it| self.origin.strip_prefix(it).ok())
+            .unwrap_or(Path::new(""))
     }
 
     /// A private folder outside every copy, removed with the workspace.

@@ -15,7 +15,7 @@ const DISABLING: f64 = 0.4;
 pub(crate) const RIVAL: f64 = ALL_DISTURBED * DISABLING;
 /// Fewer tests may all have taken the faulty path.
 const FEWEST_WITNESSES: usize = 3;
-const UNLIKELY: f64 = 3e-4;
+pub(crate) const UNLIKELY: f64 = 3e-4;
 
 pub(crate) struct Appraisal {
     pub(crate) score: f64,

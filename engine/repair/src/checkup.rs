@@ -7,7 +7,7 @@ use graft_jvm::{Baseline, Isolation, Outcome};
 use graft_project::{BuildTool, Jdk, Problem, cache_dir};
 use serde::Serialize;
 
-use crate::preparation::Preparation;
+use crate::preparation::{Preparation, nothing_reached};
 use crate::program::Program;
 use crate::progress::{Event, Progress};
 
@@ -100,10 +100,11 @@ impl Checkup {
             });
         }
         self.warnings.extend(workspace.limits());
+        let validator = preparation.run_tests(&workspace, progress)?;
+        self.warnings.extend(nothing_reached(validator.baseline()));
         if let Some(gaps) = Program::read(&workspace)?.gaps() {
             self.warn(gaps, "a fault in those parts is yours to mend");
         }
-        let validator = preparation.run_tests(&workspace, progress)?;
         self.note_tests(validator.baseline());
         self.warnings.extend(
             preparation
@@ -127,13 +128,11 @@ impl Checkup {
                     Outcome::Skipped => "skipped",
                     Outcome::Flaky => "set-aside",
                 },
-                failure: test
-                    .failure()
-                    .map(|it| format!("{}: {}", it.exception, it.message)),
+                failure: test.failure().map(ToString::to_string),
             });
         }
         for note in baseline.notes() {
-            self.warn(note, "if it shows the bug, make it run and fail every time");
+            self.warn(note, "mend that if this test is the one that shows the bug; otherwise nothing need be done");
         }
     }
 }

@@ -22,7 +22,10 @@ fn worsens(old: &SourceFile, new: &SourceFile) -> bool {
 }
 
 fn is_nonsense(node: Node<'_>) -> bool {
-    repeats_an_operand(node) || asks_for_negative_size(node) || tests_a_new_object(node)
+    repeats_an_operand(node)
+        || compares_constants(node)
+        || asks_for_negative_size(node)
+        || tests_a_new_object(node)
 }
 
 /// `a - a`, `a || b || a`, `a = a`, `a.equals(a)`, `max(a, a)`.
@@ -69,6 +72,16 @@ fn is_mirror(node: Node<'_>) -> bool {
         let [left, right] = sides.map(|it| it.tokens().map(Node::text).collect::<Vec<_>>());
         left.len() >= SMALLEST_MIRROR && left[1..] == right[1.min(right.len())..]
     })
+}
+
+/// `Side.LEFT == Side.RIGHT`.
+fn compares_constants(node: Node<'_>) -> bool {
+    let is_constant = |side: &Node<'_>| {
+        let name = side.text().rsplit('.').next().unwrap_or_default();
+        side.kind().is_literal()
+            || side.is_dotted_name() && name.len() > 2 && !name.contains(char::is_lowercase)
+    };
+    compared(node).is_some_and(|sides| sides.iter().all(is_constant))
 }
 
 /// `size() < 0` never holds, and `size() >= 0` always does.
@@ -133,6 +146,7 @@ mod tests {
                 "if (abs(b) < 2 || c || abs(b) < 2) g();",
             ),
             ("a = b;", "a = a;"),
+            ("g(side == Side.LEFT);", "g(Side.RIGHT == Side.LEFT);"),
             ("return Math.max(a, b);", "return Math.max(a, a);"),
             ("g(a.equals(b));", "g(a.equals(a));"),
             ("return c ? a : b;", "return c ? a : a;"),

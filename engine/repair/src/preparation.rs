@@ -91,6 +91,9 @@ impl Preparation {
             progress(Event::Note(format!("{cause}; {advice}")));
         }
         let validator = self.run_tests(workspace, progress)?;
+        if !self.exposing.is_empty() {
+            self.check_failures(validator.baseline(), progress)?;
+        }
         for note in validator.baseline().notes() {
             progress(Event::Note(note));
         }
@@ -120,7 +123,7 @@ impl Preparation {
         let others: Vec<_> = baseline
             .set_aside()
             .take(TESTS_NAMED)
-            .map(|it| it.name.as_str())
+            .map(|it| it.name.replace('$', "."))
             .collect();
         Err(match remarks.next() {
             Some(remark) => Problem::new(
@@ -142,4 +145,20 @@ impl Preparation {
             ),
         })
     }
+}
+
+/// What to say if the failing tests run no line that could be repaired.
+pub fn nothing_reached(baseline: &Baseline) -> Option<Problem> {
+    let first = baseline
+        .failing()
+        .next()
+        .filter(|_| baseline.failing().all(|it| it.covered().next().is_none()))?;
+    Some(Problem::new(
+        format!(
+            "the failing tests run no line of the project's sources: {} fails with {}",
+            first.name,
+            first.failure()?
+        ),
+        "look at the test itself, and at the libraries that it needs",
+    ))
 }

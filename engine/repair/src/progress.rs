@@ -18,6 +18,8 @@ pub enum Event<'a> {
         elapsed: Duration,
         budget: Duration,
     },
+    /// Looking for the values that a statement should have given.
+    Probing(Node<'a>),
     Validating {
         done: usize,
         total: usize,

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use graft_hints::Hint;
 use graft_jvm::Verdict;
 use graft_project::FileChange;
 use graft_syntax::{Edit, SourceFile};
@@ -33,6 +34,8 @@ pub struct Report {
     pub first_verdict_seconds: Option<f64>,
     /// The tests that show the bug.
     pub failing: Vec<String>,
+    /// The tests that no verdict depends on, and that may still fail.
+    pub set_aside: Vec<String>,
     /// Those of the tests' JVM.
     pub time_zone: String,
     pub locale: String,
@@ -43,6 +46,8 @@ pub struct Report {
     pub rejected: Tally,
     /// Best first. Each passed the whole suite on a clean copy in a fresh JVM.
     pub patches: Vec<Patch>,
+    /// The best few, if there is no patch and they were asked for.
+    pub hints: Vec<Hint>,
 }
 
 /// Rejected patches by verdict.

@@ -4,12 +4,13 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use graft_jvm::{Classpath, Verdict};
+use graft_hints::{Evidence, Hint, Scoring};
+use graft_jvm::Verdict;
 use graft_search::{Corpus, LeakFilter, LeakGuard};
 use graft_syntax::{NoLibraries, Node};
 use rustc_hash::FxHashSet;
 
-use crate::appraisal::{RIVAL, appraise};
+use crate::appraisal::{RIVAL, UNLIKELY, appraise};
 use crate::clues::Clues;
 use crate::nonsense;
 use crate::progress::{Event, Progress};
@@ -27,6 +28,10 @@ const FIRST_LOOKAHEAD: usize = 48;
 const GRACE_VERDICTS: usize = 400;
 const GRACE_PATCHES: usize = 4;
 const GRACE_TIME: Duration = Duration::from_secs(6);
+/// Hints and what they synthesize get a quarter of the budget, within these bounds.
+const SHORTEST_SYNTHESIS: Duration = Duration::from_secs(5);
+const LONGEST_SYNTHESIS: Duration = Duration::from_secs(30);
+const HINTS_KEPT: usize = 3;
 
 #[derive(Debug, Clone)]
 pub struct Settings {
@@ -38,6 +43,8 @@ pub struct Settings {
     /// Stop after this many plausible patches.
     pub top: usize,
     pub leak_filter: LeakFilter,
+    /// Whether a search without a patch ends with hints, for which it may overrun the budget.
+    pub hints: bool,
 }
 
 /// An empty [`graft_search::Federation`] stands for no corpus.
@@ -60,7 +67,15 @@ pub(crate) fn search(
     progress: Progress<'_>,
     observer: Option<Observer<'_>>,
 ) -> Result<Report> {
-    let clock = Clock::start(settings.budget);
+    // A search that is bounded by a count must not depend on the clock, as synthesis does.
+    let synthesizes = settings.technique.ranks && settings.max_patches.is_none();
+    let last_part = (settings.budget / 4).min(LONGEST_SYNTHESIS);
+    let reserve = if synthesizes && last_part >= SHORTEST_SYNTHESIS {
+        last_part
+    } else {
+        Duration::ZERO
+    };
+    let clock = Clock::start(settings.budget - reserve);
     let suspects = subject.suspects();
     let guard = LeakGuard::new(settings.leak_filter, subject.program.files(), corpus)?;
     if let versions @ [_, ..] = guard.versions().as_slice() {
@@ -70,10 +85,7 @@ pub(crate) fn search(
         )));
     }
     // Reading the libraries comes out of the budget, and only a ranking technique uses them.
-    let libraries = settings
-        .technique
-        .ranks
-        .then(|| Classpath::of(subject.workspace.project(), subject.workspace.root()));
+    let libraries = settings.technique.ranks.then(|| subject.libraries());
     let clues = match &libraries {
         Some(libraries) => subject.clues(libraries),
         None => Clues::at(&[], &NoLibraries),
@@ -108,6 +120,33 @@ pub(crate) fn search(
         (passing, outcome) = search.screen()?;
         search.confirm(passing)?;
     }
+    let mut hints = Vec::new();
+    if search.patches.is_empty() && (settings.hints || !reserve.is_zero()) {
+        let (began, libraries) = (Instant::now(), subject.libraries());
+        hints = subject
+            .advise(
+                &libraries,
+                Scoring::Corrected,
+                last_part.max(SHORTEST_SYNTHESIS),
+                progress,
+            )?
+            .hints;
+        if reserve.is_zero() {
+            search.clock.excused += began.elapsed();
+        } else {
+            search.confirm(
+                hints
+                    .iter()
+                    .filter_map(|it| synthesized(it, subject))
+                    .collect(),
+            )?;
+        }
+        hints.truncate(if search.patches.is_empty() {
+            HINTS_KEPT
+        } else {
+            0
+        });
+    }
     let baseline = subject.validator.baseline();
     let since_start = |time: Duration| subject.seconds + time.as_secs_f64();
     Ok(Report {
@@ -120,6 +159,7 @@ pub(crate) fn search(
         first_candidate_seconds: search.first_candidate.map(since_start),
         first_verdict_seconds: search.first_verdict.map(since_start),
         failing: baseline.failing().map(|it| it.name.clone()).collect(),
+        set_aside: baseline.set_aside().map(|it| it.name.clone()).collect(),
         time_zone: baseline.time_zone.clone(),
         locale: baseline.locale.clone(),
         search_seconds: search.clock.searched().as_secs_f64(),
@@ -127,7 +167,20 @@ pub(crate) fn search(
         statements: search.targets.len(),
         rejected: search.rejected,
         patches: search.patches,
+        hints,
     })
+}
+
+/// An expression that is fitted to a few values passes the tests by accident too often.
+fn synthesized<'a>(hint: &Hint, subject: &'a Subject) -> Option<Proposal<'a>> {
+    let statement = subject.program.file(&hint.path)?.node(hint.statement);
+    let proposal = Proposal::new(statement, hint.edit.clone()?, "synthesize", None);
+    let proposal = Proposal {
+        likelihood: UNLIKELY * hint.score,
+        ..proposal
+    };
+    (hint.passes() && hint.evidence > Evidence::Weak && !nonsense::is_added_by(&proposal))
+        .then_some(proposal)
 }
 
 struct Search<'a> {

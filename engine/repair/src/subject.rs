@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use graft_jvm::Validator;
+use graft_hints::{Advice, Scoring};
+use graft_jvm::{Classpath, Validator};
 use graft_localize::{Ranking, Suspect, rank_by_tests, weigh_suspects};
 use graft_project::{Problem, Workspace};
-use graft_syntax::{Libraries, Node};
+use graft_syntax::{Libraries, Node, Types};
 use rustc_hash::FxHashSet;
 
 use crate::clues::{Clues, missing_exception};
@@ -56,7 +57,7 @@ impl Subject {
         let patchable = patchable::choose(&preparation.only, &program, workspace.origin())?;
         let validator = preparation.start_validator(&workspace, progress)?;
         let baseline = validator.baseline();
-        preparation.check_failures(baseline, progress)?;
+        preparation.check_failures(baseline, &|_| {})?;
         let mut ranking = rank_by_tests(baseline, |path| program.file(path));
         let reaches_code = !ranking.locations.is_empty();
         ranking.locations.retain(|it| patchable.contains(&it.path));
@@ -116,6 +117,28 @@ impl Subject {
                 ranked
             }
         }
+    }
+
+    /// The declarations of the JDK and the libraries.
+    pub fn libraries(&self) -> Classpath {
+        Classpath::of(self.workspace.project(), self.workspace.root())
+    }
+
+    /// Hints on the suspects.
+    pub fn advise<'a>(
+        &'a self,
+        libraries: &'a dyn Libraries,
+        scoring: Scoring,
+        budget: Duration,
+        progress: Progress<'_>,
+    ) -> Result<Advice> {
+        let (types, suspects) = (
+            Types::new(self.program.files(), libraries),
+            self.clues(libraries).suspects,
+        );
+        graft_hints::advise(&self.validator, &types, &suspects, scoring, budget, &|it| {
+            progress(Event::Probing(it))
+        })
     }
 
     /// The weighed suspects, within the focus, and what else the failures tell.

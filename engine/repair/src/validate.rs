@@ -43,9 +43,6 @@ pub fn validate(
     progress(Event::Opening);
     let workspace = preparation.open(dir)?;
     let validator = preparation.start_validator(&workspace, progress)?;
-    if !preparation.exposing.is_empty() {
-        preparation.check_failures(validator.baseline(), progress)?;
-    }
     let changes_build = |changes: &[FileChange]| {
         changes
             .iter()

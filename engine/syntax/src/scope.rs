@@ -20,6 +20,28 @@ pub struct Variable<'a> {
     pub is_field: bool,
 }
 
+impl Variable<'_> {
+    /// False for a local that is declared bare, and assigned nowhere between there and `place`.
+    pub fn has_value_at(self, place: Node<'_>) -> bool {
+        let Some(declarator) = self
+            .name
+            .parent()
+            .filter(|it| it.parent_kind() == Some(Kind::LocalVariable))
+        else {
+            return true;
+        };
+        let mut between = (self.name.id() + 1..place.id()).map(|id| place.file().node(id));
+        match declarator.child(Field::Value) {
+            Some(value) => !value.contains(place),
+            None => between.any(|it| {
+                it.field() == Field::Left
+                    && it.parent_kind() == Some(Kind::Assignment)
+                    && it.text() == self.name.text()
+            }),
+        }
+    }
+}
+
 #[derive(Debug)]
 struct Declaration {
     name: u32,

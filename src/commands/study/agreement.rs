@@ -39,6 +39,7 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
         max_patches: Some(args.max_patches),
         top: usize::MAX,
         leak_filter: LeakFilter::None,
+        hints: false,
     };
     let agreement = study_agreement(&subject, &settings, &progress)?;
     drop(status);

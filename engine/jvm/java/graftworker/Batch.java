@@ -12,6 +12,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.TreeMap;
 import javax.tools.Diagnostic;
 import javax.tools.JavaFileObject;
@@ -26,6 +28,7 @@ final class Batch {
   private static final int REJECTED = 0;
   private static final int COPIED = 1;
   private static final int ALONE = 2;
+  private static final Pattern DELEGATION = Pattern.compile("\\bthis\\s*\\([^;]*");
 
   /** One version of one method's body. */
   private static final class Copy {
@@ -33,7 +36,7 @@ final class Batch {
     String body;
     int number;
     boolean control;
-    boolean declaresClass;
+    boolean needsOwnName;
     int state = ALONE;
     String error = "";
     int start;
@@ -111,11 +114,18 @@ final class Batch {
       new TreeScanner<Void, Void>() {
         @Override
         public Void visitClass(ClassTree tree, Void nothing) {
-          copy.declaresClass = true;
+          copy.needsOwnName = true;
           return null;
         }
       }.scan(members, null);
+      copy.needsOwnName |= !delegation(copy.body).equals(delegation(copy.method.bodyIn(outline.text)));
     }
+  }
+
+  /** A constructor's call of another, as far as its first semicolon; else empty. */
+  private static String delegation(String body) {
+    Matcher call = DELEGATION.matcher(body);
+    return call.find() ? call.group() : "";
   }
 
   private Map<String, byte[]> compileCopies() {
@@ -123,8 +133,8 @@ final class Batch {
       List<Copy> checked = withControls();
       reject(javac.check(source(checked, true)), checked);
     }
-    // A local class records its method's name, which a copy does not keep.
-    live.removeIf(copy -> copy.declaresClass);
+    // A local class records its method's name, and a new this(...) may lead back to the original.
+    live.removeIf(copy -> copy.needsOwnName);
     while (!live.isEmpty()) {
       List<Copy> compiled = withControls();
       Compilation result = javac.compile(source(compiled, false));

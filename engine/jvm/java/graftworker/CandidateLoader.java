@@ -73,8 +73,8 @@ final class CandidateLoader extends URLClassLoader {
     if (loaded != null) {
       return loaded;
     }
-    if (name.equals(Probes.class.getName())) {
-      return Probes.class;
+    if (name.startsWith("graftworker.")) {
+      return Probes.class.getClassLoader().loadClass(name);
     }
     Libraries.Definition original = libraries.definition(name);
     byte[] bytes = patched.get(name);

@@ -17,6 +17,7 @@ final class Recorder {
   static final int INITIALIZED = 4;
   static final int UNLOADABLE = 5;
   static final int DONE = 6;
+  static final int PROBED = 7;
 
   static final int PASSED = 0;
   static final int FAILED = 1;

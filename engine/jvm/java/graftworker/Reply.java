@@ -17,6 +17,10 @@ final class Reply {
     return this;
   }
 
+  Reply wide(long value) {
+    return number((int) (value >>> 32)).number((int) value);
+  }
+
   Reply flag(boolean value) {
     return number(value ? 1 : 0);
   }

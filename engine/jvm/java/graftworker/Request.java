@@ -17,6 +17,10 @@ final class Request {
     return fields.getInt();
   }
 
+  long wide() {
+    return fields.getLong();
+  }
+
   boolean flag() {
     return number() != 0;
   }

@@ -21,6 +21,7 @@ public final class RunnerMain {
   private static final int ROSTER = 5;
   private static final int SWAP = 6;
   private static final int SELECT = 7;
+  private static final int PLAN = 8;
   private static final int MOST_LOADED_CLASSES = 60_000;
 
   private final Channel channel;
@@ -80,6 +81,9 @@ public final class RunnerMain {
         Probes.variant = request.number();
         restore();
         break;
+      case PLAN:
+        Oracle.begin(request);
+        break;
       case RUN:
         run(request);
         break;
@@ -120,6 +124,7 @@ public final class RunnerMain {
     recorder = current;
     boolean healthy = supervisor.run(() -> Frameworks.run(tests, current), tests, limits, current);
     recorder = null;
+    Oracle.report(channel);
     boolean isolated = libraries != null;
     if (isolated) {
       healthy = healthy && supervisor.endStrayThreads() && !current.exhaustedMemory && hasRoom();

@@ -15,6 +15,7 @@ use crate::baseline::TestRun;
 use crate::compiler::Classes;
 use crate::confirm::{self, Purpose};
 use crate::jvm::{Cancel, lock};
+use crate::probing::Plan;
 use crate::runner::{self, ClassRun, Request, Runner, Status, Tests};
 use crate::suite::{self, Suite};
 use crate::verdict::{Effect, Judgement, Verdict};
@@ -34,6 +35,8 @@ const SMALLEST_HEAP_MEGABYTES: u32 = 512;
 pub(crate) struct Lane {
     warm: Vec<Warm>,
     pub(super) hot: Hot,
+    /// For a probed expression, in every warm run.
+    pub(super) plan: Option<Plan>,
     working: Option<WorkingCopy>,
 }
 
@@ -256,7 +259,7 @@ impl Lane {
         Ok(self.working.insert(working))
     }
 
-    fn run_warm(
+    pub(super) fn run_warm(
         &mut self,
         job: &Job,
         classes: &Classes,
@@ -276,6 +279,9 @@ impl Lane {
         };
         if !std::mem::replace(&mut warm.loaded, true) {
             warm.runner.load(classes);
+        }
+        if let Some(plan) = &self.plan {
+            warm.runner.plan(plan);
         }
         let mut run = warm.runner.run(request, job.cancel)?;
         run.tainted |= run.results.iter().any(|it| it.may_be_inherited());

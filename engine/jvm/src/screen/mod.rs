@@ -1,5 +1,6 @@
 //! Judges candidates in warm JVMs, at the least cost that is sure of each rejection.
 
+mod forcing;
 mod fresh;
 mod hot;
 mod lane;
@@ -20,6 +21,7 @@ use crate::coverage::ClassIndex;
 use crate::jvm::lock;
 use crate::subject::Subject;
 
+pub use forcing::{Probe, Trial};
 pub(crate) use lane::{Job, Lane};
 pub(crate) use limits::Patience;
 pub(crate) use prepare::{BATCH_SIZE, Prepared, edited_file};

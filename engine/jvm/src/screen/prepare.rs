@@ -173,7 +173,7 @@ impl Screen {
     }
 
     /// The unit of a main source that no other unit compiles too.
-    fn unit_of(&self, path: &Path) -> Option<&Unit> {
+    pub(super) fn unit_of(&self, path: &Path) -> Option<&Unit> {
         let holds = |unit: &&Unit| {
             unit.sources
                 .binary_search_by(|it| it.as_path().cmp(path))

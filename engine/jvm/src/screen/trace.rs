@@ -1,6 +1,7 @@
 //! Which lines of a patched file the passing tests run, before the patch and after it.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -35,10 +36,14 @@ impl Screen {
     }
 
     /// The quickest passing tests that ran a line of `lines`.
-    fn witnesses(&self, change: &FileChange, lines: std::ops::RangeInclusive<u32>) -> Vec<usize> {
+    pub(super) fn witnesses(
+        &self,
+        path: &Path,
+        lines: std::ops::RangeInclusive<u32>,
+    ) -> Vec<usize> {
         let (tests, file) = (
             &self.baseline.tests,
-            self.baseline.files.iter().position(|it| *it == change.path),
+            self.baseline.files.iter().position(|it| it == path),
         );
         let Some(probes) = file.and_then(|file| self.probes(file as u32, lines)) else {
             return Vec::new();
@@ -68,7 +73,7 @@ impl Lane {
         lines: std::ops::RangeInclusive<u32>,
     ) -> Result<Vec<Trace>> {
         let screen = job.screen;
-        let mut witnesses = screen.witnesses(change, lines);
+        let mut witnesses = screen.witnesses(&change.path, lines);
         if witnesses.is_empty() {
             return Ok(Vec::new());
         }

@@ -21,7 +21,7 @@ pub(super) struct Trust {
     /// How it fails, if it is a failing test that can run by itself.
     pub(super) alone: Option<Usual>,
     /// `None` if in no way, which leaves it to the confirmation.
-    way: Option<Way>,
+    pub(super) way: Option<Way>,
     pub(super) cpu: Duration,
 }
 

@@ -152,3 +152,14 @@ fn a_patch_may_add_and_delete_files_or_change_tests_and_data() {
         expected
     );
 }
+
+#[test]
+fn a_constructor_that_calls_itself_does_not_compile() {
+    let source = "public class A { final int n; A(int n) { this(n, 0); } A(int n, int more) { this.n = n + more; }
+        static int get() { return new A(1).n; } }";
+    let cases = [
+        ("this(n);", "does-not-compile"),
+        ("this(n, 1);", "plausible"),
+    ];
+    junit4(&[(ANSWER.0, source), ANSWER_TEST]).expect(ANSWER.0, "this(n, 0);", &cases);
+}

@@ -184,7 +184,7 @@ impl Files<'_> {
     fn find(&self, path: &Path) -> Option<PathBuf> {
         let plain = without_side(path);
         let shorter: PathBuf = path.iter().skip(1).collect();
-        let exact = [plain, path, &shorter]
+        let exact = [self.within_project(plain), plain, path, &shorter]
             .into_iter()
             .find(|it| self.content(it).is_ok());
         exact.map(Path::to_owned).or_else(|| {
@@ -198,6 +198,16 @@ impl Files<'_> {
         })
     }
 
+    /// git names files from the top of its repository.
+    fn within_project<'p>(&self, path: &'p Path) -> &'p Path {
+        let prefix = self.workspace.path_in_repository();
+        let is_ambiguous = || self.workspace.root().join(prefix).exists();
+        path.strip_prefix(prefix)
+            .ok()
+            .filter(|_| !is_ambiguous())
+            .unwrap_or(path)
+    }
+
     fn new_file(&self, name: &str, patch: &FilePatch) -> Result<PathBuf, String> {
         let path = self.path(name)?;
         let rest: PathBuf = path.iter().skip(1).collect();
@@ -208,7 +218,7 @@ impl Files<'_> {
         {
             rest
         } else {
-            without_side(&path).to_owned()
+            self.within_project(without_side(&path)).to_owned()
         };
         let made = self.changed.iter().filter(|(_, content)| content.is_some());
         let clashes = made

@@ -21,6 +21,7 @@ final class Compilation {
     private final MojoExecution mojo;
     private final Parameters parameters;
     private final boolean isTest;
+    private boolean compilesClasses;
     private final List<Artifact> artifacts = new ArrayList<>();
     private final List<String> roots;
     private final File output;
@@ -58,12 +59,10 @@ final class Compilation {
         report.put("forked_javac", parameters.isTrue("fork") ? parameters.text("executable") : null);
     }
 
-    static boolean isDefault(MojoExecution mojo) {
-        return mojo.getExecutionId().startsWith("default-");
-    }
-
-    boolean isDefault() {
-        return isDefault(mojo);
+    /** Other executions compile extras, such as a module's declaration or a multi-release jar's classes. */
+    boolean outranks(Compilation other) {
+        boolean isDefault = mojo.getExecutionId().startsWith("default-");
+        return compilesClasses && (isDefault || !other.compilesClasses);
     }
 
     /** Notes which classes were compiled, if {@code finished} is this execution. */
@@ -139,11 +138,15 @@ final class Compilation {
         List<String> includes = parameters.list(isTest ? "testIncludes" : "includes");
         List<String> excludes = parameters.list(isTest ? "testExcludes" : "excludes");
         List<File> excluded = new ArrayList<>();
-        if (!includes.isEmpty() || !excludes.isEmpty()) {
-            for (String root : roots) {
-                List<String> sources = scan(new File(root), Collections.singletonList("**/*.java"), Collections.emptyList());
-                sources.removeAll(new HashSet<>(scan(new File(root), includes, excludes)));
-                sources.forEach(source -> excluded.add(new File(root, source)));
+        for (String root : roots) {
+            List<String> sources = scan(new File(root), Collections.singletonList("**/*.java"), Collections.emptyList());
+            Set<String> included = new HashSet<>(scan(new File(root), includes, excludes));
+            for (String source : sources) {
+                boolean isDeclaration = source.equals("module-info.java");
+                compilesClasses |= included.contains(source) && !isDeclaration;
+                if (!included.contains(source) && !isDeclaration) {
+                    excluded.add(new File(root, source));
+                }
             }
         }
         return excluded;

@@ -69,10 +69,10 @@ public final class Spy extends AbstractEventSpy {
             String key = project.getId() + mojo.getGoal();
             Compilation known = compilations.get(key);
             if (event.getType() == ExecutionEvent.Type.MojoStarted) {
-                // Further executions compile extras, such as the classes of a multi-release jar.
-                if (known == null || !known.isDefault() && Compilation.isDefault(mojo)) {
-                    Libraries libraries = new Libraries(repositories, event.getSession(), project);
-                    compilations.put(key, new Compilation(event.getSession(), project, mojo, libraries));
+                Libraries libraries = new Libraries(repositories, event.getSession(), project);
+                Compilation next = new Compilation(event.getSession(), project, mojo, libraries);
+                if (known == null || next.outranks(known)) {
+                    compilations.put(key, next);
                 }
             } else if (event.getType() == ExecutionEvent.Type.MojoSucceeded && known != null) {
                 known.finish(mojo);

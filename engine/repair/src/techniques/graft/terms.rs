@@ -136,7 +136,7 @@ fn locals<'a>(site: &Site<'_, 'a>, uses: &FxHashMap<&str, usize>) -> Vec<Term<'a
     let locals = place
         .locals()
         .into_iter()
-        .filter(|it| has_value(*it, place));
+        .filter(|it| it.has_value_at(place));
     let term = |(age, local): (usize, Variable<'a>)| {
         let (name, declaration) = (
             local.name.text(),
@@ -163,18 +163,6 @@ fn locals<'a>(site: &Site<'_, 'a>, uses: &FxHashMap<&str, usize>) -> Vec<Term<'a
         }
     };
     locals.enumerate().map(term).collect()
-}
-
-/// False if the local is certainly unassigned.
-fn has_value(local: Variable<'_>, at: Node<'_>) -> bool {
-    let is_bare = local.name.parent().is_some_and(|it| {
-        it.parent_kind() == Some(Kind::LocalVariable) && it.child(Field::Value).is_none()
-    });
-    let between = (local.name.id() + 1..at.id()).map(|id| at.file().node(id));
-    !is_bare
-        || between
-            .filter(|it| it.text() == local.name.text())
-            .any(is_written)
 }
 
 fn field<'a>(site: &Site<'_, 'a>, field: &Member, is_used: bool) -> Term<'a> {
@@ -212,7 +200,7 @@ fn expressions<'a>(site: &Site<'_, 'a>) -> Vec<Term<'a>> {
             Kind::Assignment | Kind::Lambda | Kind::ClassBody | Kind::Postfix | Kind::Gap => false,
             Kind::Identifier if is_value(it) => {
                 it.variable() == place.lookup(it.text())
-                    && it.variable().is_none_or(|local| has_value(local, place))
+                    && it.variable().is_none_or(|local| local.has_value_at(place))
             }
             _ => !is_written(it),
         })
