@@ -52,7 +52,7 @@ fn compare(project: &Path) -> Result<()> {
         .filter(|(_, verdict)| !matches!(verdict, Verdict::Plausible));
     let rejected: Vec<FileChange> = rejected.map(|(patch, _)| patch.clone()).collect();
     let (_, ours) = screen(
-        &Subject::prepare(project, &preparation, &|_| {})?,
+        &Subject::prepare(project, &Preparation::default(), &|_| {})?,
         &rejected,
     )?;
 

@@ -132,6 +132,11 @@ pub(crate) fn outcomes(checkup: &Value) -> Vec<String> {
     outcomes
 }
 
+pub(crate) fn ranked_lines(ranking: &Value) -> Vec<&Value> {
+    let locations = ranking["locations"].as_array().unwrap();
+    locations.iter().map(|it| &it["line"]).collect()
+}
+
 /// Every file under `dir`, with its bytes.
 pub(crate) fn snapshot(dir: impl AsRef<Path>) -> BTreeMap<PathBuf, Vec<u8>> {
     let mut files = BTreeMap::new();

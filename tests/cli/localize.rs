@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::harness::{NUMBERS, NUMBERS_TEST, graft, numbers, project};
+use crate::harness::{NUMBERS, NUMBERS_TEST, graft, numbers, project, ranked_lines};
 
 fn column(ranking: &Value, field: &str) -> Value {
     ranking["locations"]
@@ -69,11 +69,5 @@ fn lines_before_a_failure_whose_cause_is_lost_are_ranked() {
         "public class NumbersTest { @org.junit.Test public void a() { Numbers.safely(); } }",
     );
     let ranking = graft(&project, "localize --json").exits(0).json();
-    let lines: Vec<_> = ranking["locations"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|it| &it["line"])
-        .collect();
-    assert_eq!(lines, [7, 3, 4, 5]);
+    assert_eq!(ranked_lines(&ranking), [7, 3, 4, 5]);
 }

@@ -5,7 +5,9 @@ use std::process::Command;
 
 use graft_testkit::{TempDir, folder, write};
 
-use crate::harness::{NUMBERS, NUMBERS_TEST, Run, changed_lines, command, graft, outcomes};
+use crate::harness::{
+    NUMBERS, NUMBERS_TEST, Run, changed_lines, command, graft, outcomes, ranked_lines,
+};
 
 const SOURCE: &str = "src/main/java/Numbers.java";
 const JUNIT4: &str = "junit:junit:4.13.2";
@@ -172,13 +174,7 @@ fn lombok_runs_and_only_the_handwritten_method_is_a_target() {
         "+return getWidth() * getHeight();"
     );
     let ranking = graft(&project, "localize --json").json();
-    let lines: Vec<_> = ranking["locations"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|it| &it["line"])
-        .collect();
-    assert_eq!(lines, [5]);
+    assert_eq!(ranked_lines(&ranking), [5]);
 }
 
 #[test]
