@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Fetches the jars that the tests, examples and benchmarks use into target/test-jars/FRAMEWORK.
-# Usage: test-jars.sh [junit3] [junit4] [jupiter] [testng6] [testng7] [lucene] [codenarc]    (all but the last by default)
+# Usage: test-jars.sh [junit3] [junit4] [jupiter] [jupiter13] [testng6] [testng7] [lucene] [codenarc]    (all but the last by default)
 set -euo pipefail
 
 jars="$(cd "$(dirname "$0")/.." && pwd)/target/test-jars"
@@ -16,6 +16,7 @@ dependencies() {
     junit3) dependency junit junit 3.8.1 ;;
     junit4) dependency junit junit 4.13.2 ;;
     jupiter) dependency org.junit.jupiter junit-jupiter 5.10.2 ;;
+    jupiter13) dependency org.junit.jupiter junit-jupiter 5.13.1 ;;
     testng6) dependency org.testng testng 6.14.3 ;;
     testng7) dependency org.testng testng 7.10.2 ;;
     codenarc) dependency org.codenarc CodeNarc 3.7.0-groovy-4.0 ;;
@@ -45,7 +46,7 @@ POM
     rm -rf "$staging"
 }
 
-[ $# -gt 0 ] || set -- junit3 junit4 jupiter testng6 testng7 lucene
+[ $# -gt 0 ] || set -- junit3 junit4 jupiter jupiter13 testng6 testng7 lucene
 mkdir -p "$jars"
 # Maven's local repository does not like two downloads of one file at a time.
 if command -v flock >/dev/null; then

@@ -86,16 +86,15 @@ final class Jupiter {
       collectRemaining(filtered(engine.discover(type)), ids);
     }
     if (!ids.isEmpty()) {
-      engine.execute(engine.discover(ids), this::hear);
+      engine.execute(JupiterEngine.pruned(engine.discover(ids)), this::hear);
     }
   }
 
   private Object filtered(Object root) throws Throwable {
     if (Filter.isSet()) {
       removeFiltered(root);
-      Reflect.call(root, "prune");
     }
-    return root;
+    return JupiterEngine.pruned(root);
   }
 
   private void removeFiltered(Object parent) throws Throwable {
@@ -179,17 +178,18 @@ final class Jupiter {
   /** Such as {@code p.Outer$Inner#method[2]}. */
   private String name(String id) {
     StringBuilder name = new StringBuilder();
+    StringBuilder rows = new StringBuilder();
     for (Matcher segment = SEGMENT.matcher(id); segment.find(); ) {
       String kind = segment.group(1);
       String value = segment.group(2);
       if (value.startsWith("#")) {
-        name.append('[').append(value.substring(1)).append(']');
+        rows.append('[').append(value.substring(1)).append(']');
       } else if (kind.contains("class")) {
         name.append(name.length() == 0 ? "" : "$").append(value);
       } else if (!kind.equals("engine")) {
         name.append('#').append(value);
       }
     }
-    return name.length() == 0 ? selection.className : name.toString();
+    return name.length() == 0 ? selection.className : name.append(rows).toString();
   }
 }

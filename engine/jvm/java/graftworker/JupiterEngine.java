@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -85,9 +86,16 @@ final class JupiterEngine {
           return supply(requestType.getMethod(method).getReturnType());
         };
     Object root = Reflect.call(api("UniqueId"), "forEngine", "junit-jupiter");
-    Object tree = Reflect.call(engine, "discover", Reflect.implement(requestType, request), root);
-    Reflect.call(tree, "prune");
-    return tree;
+    return Reflect.call(engine, "discover", Reflect.implement(requestType, request), root);
+  }
+
+  /** A launcher does so to every descriptor, and only then is a parameterized class a template. */
+  static Object pruned(Object descriptor) throws Throwable {
+    Reflect.call(descriptor, "prune");
+    for (Object child : ((Collection<?>) Reflect.call(descriptor, "getChildren")).toArray()) {
+      pruned(child);
+    }
+    return descriptor;
   }
 
   void execute(Object tree, Reflect.Handler listener) throws Throwable {

@@ -123,6 +123,22 @@ fn jupiter_runs_without_a_launcher() {
 }
 
 #[test]
+fn each_row_of_a_parameterized_class_is_a_test() {
+    let tests = "import org.junit.jupiter.api.*; import org.junit.jupiter.params.*; import org.junit.jupiter.params.provider.*;
+        @ParameterizedClass @ValueSource(ints = {1, -1}) class CalcTest {
+          @Parameter int x; @Test void abs() { Assertions.assertEquals(1, Calc.abs(x)); } }";
+    let it = Fixture::of(graft_testkit::project(
+        "jupiter13",
+        &[CALC, ("test/CalcTest.java", tests)],
+    ));
+    assert_eq!(
+        it.outcomes(),
+        ["CalcTest#abs[1] Passed", "CalcTest#abs[2] Failed"]
+    );
+    it.expect(CALC.0, "if (x < 0)", MENDS);
+}
+
+#[test]
 fn a_class_whose_set_up_fails_is_the_failing_test() {
     let tests =
         "public class ATest { @BeforeClass public static void up() { assertEquals(2, A.get()); }
