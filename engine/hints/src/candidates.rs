@@ -148,7 +148,7 @@ pub(crate) fn single_edits(site: &Site<'_>) -> Vec<Change> {
                     action,
                     Some(kept.clone()),
                     Some(gone),
-                    1.0 + 0.05 * gone.parts().len() as f64,
+                    0.8 + 0.05 * gone.parts().len() as f64,
                 );
             }
         }
@@ -198,6 +198,9 @@ pub(crate) fn single_edits(site: &Site<'_>) -> Vec<Change> {
                     .chain(&BOUNDS)
                     .zip([1.1, 1.1, 1.4, 1.6, 2.0, 1.4, 1.4])
                 {
+                    // Of `a + a`, `a - a` and the like, only the square is common.
+                    let is_odd = *operator != "*" && old.atoms().eq(term.atoms());
+                    let rarity = rarity + f64::from(is_odd);
                     offer(
                         Action::Insert,
                         Expression::apply(operator, [old, term]),
