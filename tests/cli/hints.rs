@@ -48,7 +48,17 @@ fn a_loop_that_stops_early_reads_like_a_diagnostic() {
 
 #[test]
 fn each_kind_of_value_gets_its_hint() {
-    let cases: [(&str, &[&str], &str); 4] = [
+    let cases: [(&str, &[&str], &str); 5] = [
+        (
+            "static boolean f(int depth) {\nreturn true;\n}",
+            &[
+                "assertFalse(Numbers.f(2)); assertFalse(Numbers.f(-1));",
+                "assertFalse(Numbers.f(-3));",
+                "assertFalse(Numbers.f(1));",
+                "assertTrue(Numbers.f(0));",
+            ],
+            "replace | true | depth == 0 | plausible",
+        ),
         (
             "static double f(double net, double rate) {\nreturn net;\n}",
             &[

@@ -174,7 +174,7 @@ pub(crate) fn single_edits(site: &Site<'_>) -> Vec<Change> {
                 // A null test guards what follows it.
                 let guards = clause.operands().iter().any(|it| it.sort == Sort::NULL);
                 let [first, second] = if guards { [clause, old] } else { [old, clause] };
-                for junction in JUNCTIONS {
+                for junction in JUNCTIONS.into_iter().filter(|_| !is_literal(old, site)) {
                     offer(
                         Action::Insert,
                         Expression::apply(junction, [first, second]),
