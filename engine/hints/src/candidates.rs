@@ -28,6 +28,11 @@ pub(crate) struct Change {
 }
 
 impl Change {
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        let spans = self.old.span.as_ref().zip(other.old.span.as_ref());
+        spans.is_some_and(|(a, b)| a.start < b.end && b.start < a.end)
+    }
+
     pub(crate) fn replace(old: &Rc<Expression>, new: Rc<Expression>, cost: f64) -> Self {
         Self {
             action: Action::Replace,

@@ -10,7 +10,7 @@ use crate::expression::Expression;
 use crate::hint::{Evidence, Hint};
 use crate::site::Site;
 use crate::statistics::Ranks;
-use crate::table::{Column, Table, agree, signature};
+use crate::table::{Table, agree, signature};
 
 /// What a unit of cost leaves of a score.
 const PARSIMONY: f64 = 0.9;
@@ -33,7 +33,8 @@ struct Ranker<'r> {
     site: &'r Site<'r>,
     table: &'r Table,
     desired: Ranks,
-    computed: Column,
+    /// That of the site's own expression.
+    likelihood: f64,
     constant_parts: usize,
     spelled: FxHashSet<String>,
     found: Vec<(Candidate, u64)>,
@@ -41,11 +42,12 @@ struct Ranker<'r> {
 
 /// The best first. With no wrong row in the table, a candidate must differ somewhere in `failing`.
 pub(crate) fn rank(site: &Site<'_>, table: &Table, failing: &Table) -> Vec<Candidate> {
+    let desired = Ranks::of(&table.desired);
     let mut ranker = Ranker {
         site,
         table,
-        desired: Ranks::of(&table.desired),
-        computed: table.evaluate(&site.expression),
+        likelihood: Ranks::of(&table.evaluate(&site.expression)).likelihood(&desired),
+        desired,
         constant_parts: constant_parts(&site.expression, site),
         spelled: FxHashSet::from_iter([site.expression.text(&site.atoms)]),
         found: Vec::new(),
@@ -58,16 +60,9 @@ pub(crate) fn rank(site: &Site<'_>, table: &Table, failing: &Table) -> Vec<Candi
     if table.wrong > 0 && !ranker.found.iter().any(is_exact) {
         let cheap = &edits[..edits.len().min(PAIRED)];
         for (at, one) in cheap.iter().enumerate() {
-            let is_apart = |other: &&Change| {
-                one.old
-                    .span
-                    .clone()
-                    .zip(other.old.span.clone())
-                    .is_some_and(|(a, b)| a.end <= b.start || b.end <= a.start)
-            };
             cheap[at..]
                 .iter()
-                .filter(is_apart)
+                .filter(|other| !one.overlaps(other))
                 .for_each(|other| ranker.consider(vec![one.clone(), other.clone()], failing));
         }
     }
@@ -111,11 +106,7 @@ impl Ranker<'_> {
         let [mends, keeps] = table.agreement(&column);
         let agreement = (mends + keeps) / 2.0;
         // A number that is never right may still follow the desired ones better than the code does.
-        let gain = || {
-            (Ranks::of(&column).likelihood(&self.desired)
-                - Ranks::of(&self.computed).likelihood(&self.desired))
-            .max(0.0)
-        };
+        let gain = || (Ranks::of(&column).likelihood(&self.desired) - self.likelihood).max(0.0);
         let fit = if mends == 0.0 && site.sort.number().is_some() {
             0.25 * keeps + 0.25 * gain()
         } else {

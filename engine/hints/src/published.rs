@@ -130,10 +130,7 @@ fn compound(likely: &[Scored], desired: &Ranks) -> Vec<(Vec<Change>, f64)> {
     let firsts = [Action::Retain, Action::Replace, Action::Insert]
         .map(|action| tied().find(|it| it.change.action == action));
     let overlap = |one: &Change, other: &Change| {
-        let spans = one.old.span.clone().zip(other.old.span.clone());
-        one.action != Action::Insert
-            && other.action != Action::Insert
-            && spans.is_some_and(|(a, b)| a.start < b.end && b.start < a.end)
+        one.action != Action::Insert && other.action != Action::Insert && one.overlaps(other)
     };
     let grow = |first: &Scored| {
         let (mut chosen, mut controls) = (vec![first], Controls::default());

@@ -145,12 +145,8 @@ impl Validator {
 
     /// Runs a sample of the passing tests that reach `lines` of the unpatched file, with the patch.
     pub fn trace(&self, change: &FileChange, lines: RangeInclusive<u32>) -> Result<Vec<Trace>> {
-        let job = Job {
-            screen: &self.screen,
-            patience: Patience::Tight,
-            cancel: &Cancel::default(),
-            pause: &|| {},
-        };
+        let cancel = Cancel::default();
+        let job = Job::at_once(&self.screen, &cancel);
         let mut lane = lock(&self.idle_lanes).pop().unwrap_or_default();
         let traces = lane.trace(&job, change, lines);
         lock(&self.idle_lanes).push(lane);

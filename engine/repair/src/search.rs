@@ -1,5 +1,6 @@
 //! The repair loop: a technique's proposals in, confirmed patches out.
 
+use std::cell::LazyCell;
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
@@ -84,11 +85,12 @@ pub(crate) fn search(
             versions.join(", ")
         )));
     }
-    // Reading the libraries comes out of the budget, and only a ranking technique uses them.
-    let libraries = settings.technique.ranks.then(|| subject.libraries());
-    let clues = match &libraries {
-        Some(libraries) => subject.clues(libraries),
-        None => Clues::at(&[], &NoLibraries),
+    // Reading the libraries takes time, and only a ranking technique and hints use them.
+    let libraries = LazyCell::new(|| subject.libraries());
+    let clues = if settings.technique.ranks {
+        subject.clues(&*libraries)
+    } else {
+        Clues::at(&[], &NoLibraries)
     };
     let scene = Scene {
         corpus,
@@ -122,10 +124,10 @@ pub(crate) fn search(
     }
     let mut hints = Vec::new();
     if search.patches.is_empty() && (settings.hints || !reserve.is_zero()) {
-        let (began, libraries) = (Instant::now(), subject.libraries());
+        let began = Instant::now();
         hints = subject
             .advise(
-                &libraries,
+                &*libraries,
                 Scoring::Corrected,
                 last_part.max(SHORTEST_SYNTHESIS),
                 progress,

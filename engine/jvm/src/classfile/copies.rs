@@ -30,11 +30,7 @@ pub(crate) fn select_copy(bytes: &[u8], wanted: usize) -> Result<Vec<u8>> {
     if let Some((name, descriptor, code)) = chosen {
         let original = (class.methods.iter_mut())
             .find(|it| pool.text(it.name) == name && pool.text(it.descriptor) == descriptor)
-            .and_then(|it| {
-                it.attributes
-                    .iter_mut()
-                    .find(|it| pool.text(it.name) == "Code")
-            });
+            .and_then(|it| pool.code_of(&mut it.attributes));
         original.context("a copy has no original")?.content = code.into();
     }
     Ok(class.to_bytes())

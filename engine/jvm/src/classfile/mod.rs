@@ -219,6 +219,15 @@ impl<'a> Pool<'a> {
         Some(&found.content)
     }
 
+    fn code_of<'m, 'c>(
+        &self,
+        attributes: &'m mut [Attribute<'c>],
+    ) -> Option<&'m mut Attribute<'c>> {
+        attributes
+            .iter_mut()
+            .find(|it| self.text(it.name) == "Code")
+    }
+
     fn add(&mut self, tag: u8, shorts: &[u16], tail: &str) -> Result<u16> {
         let mut constant = vec![tag];
         put(&mut constant, shorts);

@@ -49,11 +49,7 @@ pub(crate) fn instrument(
     let mut result = Instrumented::default();
     for method in &mut class.methods {
         let is_initializer = pool.text(method.name) == "<clinit>";
-        let Some(attribute) = method
-            .attributes
-            .iter_mut()
-            .find(|it| pool.text(it.name) == "Code")
-        else {
+        let Some(attribute) = pool.code_of(&mut method.attributes) else {
             continue;
         };
         let mut code = Code::read(&attribute.content)?;

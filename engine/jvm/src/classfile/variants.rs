@@ -61,11 +61,7 @@ pub(crate) fn merge_copies(
     let mut merged = Vec::new();
     for method in &mut class.methods {
         let (name, descriptor) = (pool.text(method.name), pool.text(method.descriptor));
-        let Some(attribute) = method
-            .attributes
-            .iter_mut()
-            .find(|it| pool.text(it.name) == "Code")
-        else {
+        let Some(attribute) = pool.code_of(&mut method.attributes) else {
             continue;
         };
         let original = Body::read(&attribute.content)?;

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::lane::selection;
 use super::trust::{Way, objection, result_of};
-use super::{Job, Lane, Patience, Screen};
+use super::{Job, Lane, Screen};
 use crate::compiler::Classes;
 use crate::jvm::{Cancel, lock};
 use crate::probing::{Observation, Plan, Row};
@@ -62,7 +62,7 @@ impl Probe<'_> {
     /// `test` is an index of `Baseline::tests`.
     pub fn run(&mut self, test: usize, plan: &Plan) -> Result<Trial> {
         let (cancel, known) = (Cancel::default(), &self.screen.baseline.tests[test]);
-        let job = job(self.screen, &cancel);
+        let job = Job::at_once(self.screen, &cancel);
         self.lane.plan = None;
         let trust = self.lane.trust(&job, test)?;
         let way = trust
@@ -85,7 +85,7 @@ impl Probe<'_> {
     /// What a sample of the passing tests that reach `lines` compute.
     pub fn watch_passing(&mut self, path: &Path, lines: RangeInclusive<u32>) -> Result<Vec<Row>> {
         let (cancel, screen, mut rows) = (Cancel::default(), self.screen, Vec::new());
-        let (job, tests) = (job(screen, &cancel), &screen.baseline.tests);
+        let (job, tests) = (Job::at_once(screen, &cancel), &screen.baseline.tests);
         self.lane.plan = Some(Plan {
             budget: u32::MAX,
             records: true,
@@ -108,15 +108,6 @@ impl Probe<'_> {
             }
         }
         Ok(rows)
-    }
-}
-
-fn job<'a>(screen: &'a Screen, cancel: &'a Cancel) -> Job<'a> {
-    Job {
-        screen,
-        patience: Patience::Tight,
-        cancel,
-        pause: &|| {},
     }
 }
 

@@ -57,6 +57,18 @@ pub(crate) struct Job<'a> {
     pub(crate) pause: &'a dyn Fn(),
 }
 
+impl<'a> Job<'a> {
+    /// For work outside a queue, which never waits its turn.
+    pub(crate) fn at_once(screen: &'a Screen, cancel: &'a Cancel) -> Self {
+        Job {
+            screen,
+            patience: Patience::Tight,
+            cancel,
+            pause: &|| {},
+        }
+    }
+}
+
 impl Lane {
     pub(crate) fn judge(
         &mut self,
