@@ -2,6 +2,7 @@
 
 mod render;
 mod results;
+mod studies;
 mod summary;
 mod table;
 

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use graft_project::Problem;
-use graft_project::text::{Sheet, column_name, undefuse};
+use graft_project::text::{self, Sheet, column_name, undefuse};
 use polars::prelude::*;
+
+use crate::studies::{self, Finding};
 
 const REQUIRED: [&str; 8] = [
     "dataset",
@@ -24,12 +26,14 @@ pub(crate) const GIVEN: [&str; 3] = ["nothing", "statement", "method"];
 const OUTCOMES: [&str; 5] = ["plausible", "none", "timeout", "setup-error", "crash"];
 const VERDICTS: [&str; 5] = ["identical", "equivalent", "incorrect", "unlabelled", ""];
 const FORMAT: f64 = 1.0;
+const FINDINGS: &str = "findings.csv";
 
 /// One row for each bug, technique and setting. Its text columns hold no nulls.
 pub struct Results {
     pub(crate) frame: DataFrame,
     /// The folders that the column `run` counts.
     pub(crate) runs: Vec<PathBuf>,
+    pub(crate) findings: Vec<Finding>,
 }
 
 impl Results {
@@ -38,7 +42,9 @@ impl Results {
         let mut files: Vec<PathBuf> = paths
             .iter()
             .map(|path| {
-                if path.is_dir() {
+                if path.join(FINDINGS).is_file() {
+                    path.join(FINDINGS)
+                } else if path.is_dir() {
                     path.join("results.csv")
                 } else {
                     path.clone()
@@ -47,27 +53,49 @@ impl Results {
             .collect();
         let mut seen = HashSet::new();
         files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
-        let mut frame = DataFrame::empty();
-        for (file, run) in files.iter().zip(0..) {
-            frame.vstack_mut_owned(
-                Source {
-                    sheet: &Sheet::read(file, &REQUIRED)?,
-                    name: file,
-                }
-                .frame(run)?,
-            )?;
+        // A frame without rows still has its columns.
+        let (name, mut findings) = (Path::new("nothing"), Vec::new());
+        let sheet = Sheet::parse(REQUIRED.join(",") + "\n", name, &REQUIRED)?;
+        let mut frame = Source {
+            sheet: &sheet,
+            name,
         }
+        .frame(0)?;
+        for (name, run) in files.iter().zip(0..) {
+            let text = text::read(name, text::MAX_SHEET_BYTES)?;
+            let has = |line: &str, column| line.split([',', ';', '\t', '|']).any(|it| column_name(it) == column);
+            let is_study = |line| has(line, "study") && has(line, "bug") && !has(line, "verdict");
+            if text.lines().take(text::LINES_BEFORE_HEADING).any(is_study) {
+                findings.extend(Finding::read(
+                    &Sheet::parse(text, name, &["study", "bug", "outcome"])?,
+                    name,
+                )?);
+            } else {
+                frame.vstack_mut_owned(
+                    Source {
+                        sheet: &Sheet::parse(text, name, &REQUIRED)?,
+                        name,
+                    }
+                    .frame(run)?,
+                )?;
+            }
+        }
+        studies::refuse_repeats(&findings)?;
         frame.rechunk_mut();
         refuse_repeats(&frame, &files)?;
         let runs = files
             .iter()
             .map(|file| file.parent().unwrap_or(file).to_owned())
             .collect();
-        Ok(Self { frame, runs })
+        Ok(Self {
+            frame,
+            runs,
+            findings,
+        })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.frame.height() == 0
+        self.frame.height() == 0 && self.findings.is_empty()
     }
 
     /// Adds the paper's rows for the bugs and settings that are here, as techniques of their own.
@@ -139,9 +167,9 @@ fn refuse_repeats(frame: &DataFrame, files: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-struct Source<'a> {
-    sheet: &'a Sheet,
-    name: &'a Path,
+pub(crate) struct Source<'a> {
+    pub(crate) sheet: &'a Sheet,
+    pub(crate) name: &'a Path,
 }
 
 impl Source<'_> {
@@ -261,7 +289,7 @@ impl Source<'_> {
     }
 
     /// Every cell as text.
-    fn raw(&self) -> Result<DataFrame, Problem> {
+    pub(crate) fn raw(&self) -> Result<DataFrame, Problem> {
         let parsing = CsvParseOptions::default().with_separator(self.sheet.separator);
         let options = CsvReadOptions::default()
             .with_infer_schema_length(Some(0))
@@ -325,7 +353,7 @@ impl Source<'_> {
         cells.iter().enumerate().map(number).collect()
     }
 
-    fn wrong(&self, row: usize, column: &str, cell: &str, advice: &str) -> Problem {
+    pub(crate) fn wrong(&self, row: usize, column: &str, cell: &str, advice: &str) -> Problem {
         let (line, shown): (usize, String) = (
             self.sheet.heading_line + row + 1,
             cell.chars().take(60).collect(),

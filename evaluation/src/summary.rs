@@ -6,6 +6,7 @@ use anyhow::Result;
 use polars::prelude::*;
 
 use crate::results::{CONDITIONS, GIVEN, Results, texts};
+use crate::studies;
 use crate::table::{Cell, Table};
 
 /// The rows of one dataset under one setting.
@@ -42,6 +43,7 @@ impl Results {
                     }),
             );
         }
+        tables.extend(studies::tables(&self.findings));
         Ok(tables)
     }
 
@@ -97,14 +99,16 @@ fn among(frame: &DataFrame, bugs: &HashSet<&str>) -> Result<DataFrame> {
     Ok(frame.filter(&texts(frame, "bug")?.map(|bug| bugs.contains(bug)).collect())?)
 }
 
+pub(crate) fn title(what: &str, dataset: &str, given: &str) -> String {
+    format!(
+        "{what}: {dataset}, given {}{given}",
+        if given == GIVEN[0] { "" } else { "the " }
+    )
+}
+
 impl Section {
     pub(crate) fn title(&self, what: &str) -> String {
-        let given = if self.given == GIVEN[0] {
-            self.given.clone()
-        } else {
-            format!("the {}", self.given)
-        };
-        format!("{what}: {}, given {given}", self.dataset)
+        title(what, &self.dataset, &self.given)
     }
 
     /// The shape of the paper's Tables I, II and III.

@@ -36,10 +36,28 @@ pub enum Cell {
     Text(String),
     Count(usize),
     Minutes(f64),
+    /// With its decimals, which JSON leaves out.
+    #[serde(serialize_with = "number_alone")]
+    Figure(f64, usize),
     Empty,
 }
 
+fn number_alone<S: serde::Serializer>(
+    number: &f64,
+    _: &usize,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.serialize_f64(*number)
+}
+
 impl Cell {
+    pub(crate) fn figure(number: Option<f64>, decimals: usize) -> Self {
+        // An empty sum is -0.
+        number
+            .filter(|it| it.is_finite())
+            .map_or(Self::Empty, |it| Self::Figure(it + 0.0, decimals))
+    }
+
     /// To a tenth, as the paper has it; or to a hundredth where that would say too little.
     pub(crate) fn minutes(seconds: Option<f64>) -> Self {
         seconds.map_or(Self::Empty, |seconds| {
@@ -68,6 +86,7 @@ impl fmt::Display for Cell {
             Self::Text(text) => f.write_str(text),
             Self::Count(count) => write!(f, "{count}"),
             Self::Minutes(minutes) => write!(f, "{minutes}"),
+            Self::Figure(number, decimals) => write!(f, "{number:.decimals$}"),
             Self::Empty => Ok(()),
         }
     }

@@ -10,7 +10,7 @@ use crate::harness::{NUMBERS, NUMBERS_TEST, Run, Server, command, eventually, gr
 const FIX: &str = "--- a/src/Numbers.java\n+++ b/src/Numbers.java\n@@ -5 +5 @@\n-            if (value > best) {\n+            if (FIXED) {\n";
 
 /// A dataset of the given bugs, each with its source and the developer's condition.
-fn dataset(settings: &str, bugs: &[(&str, &str, &str)]) -> TempDir {
+pub(crate) fn dataset(settings: &str, bugs: &[(&str, &str, &str)]) -> TempDir {
     let experiment = format!(
         "name = \"test\"\nbudget = \"60s\"\n{settings}\n[dataset]\nkind = \"folders\"\npath = \"bugs\"\n"
     );
@@ -32,7 +32,7 @@ fn dataset(settings: &str, bugs: &[(&str, &str, &str)]) -> TempDir {
 }
 
 /// The key, outcome and verdict of each row.
-fn rows(run: impl AsRef<Path>) -> Vec<String> {
+pub(crate) fn rows(run: impl AsRef<Path>) -> Vec<String> {
     let text = fs::read_to_string(run.as_ref().join("results.csv")).unwrap_or_default();
     text.lines()
         .skip(1)

@@ -160,3 +160,18 @@ fn repair_ends_with_hints_or_with_what_they_synthesize() {
     let run = graft(&it, "repair").exits(0).says("Made by synthesize");
     assert_eq!(changed_lines(&run.text())[1], "+return a * b - c;");
 }
+
+#[test]
+fn two_changes_to_one_expression_make_one_compound_hint() {
+    let it = numbers(
+        "static boolean within(int x, int low, int high) {\nreturn x > low && x < high;\n}",
+        &[
+            "assertTrue(Numbers.within(2, 2, 6)); assertTrue(Numbers.within(-4, -4, 0));",
+            "assertTrue(Numbers.within(6, 2, 6)); assertTrue(Numbers.within(9, 1, 9));",
+            "assertTrue(Numbers.within(3, 2, 6)); assertFalse(Numbers.within(1, 2, 6)); assertFalse(Numbers.within(7, 2, 6));",
+        ],
+    );
+    let best = &hints(&it, "")[0];
+    assert_eq!(best["result"], "x >= low && x <= high", "{best}");
+    assert_eq!(best["also"].as_array().unwrap().len(), 1);
+}

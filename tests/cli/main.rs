@@ -15,4 +15,5 @@ mod maven;
 mod repair;
 mod sandbox;
 mod serve;
+mod studies;
 mod validate;

@@ -20,7 +20,7 @@ use crate::job::{Given, Job};
 use crate::judge::{Answer, fingerprint, patched_files};
 use crate::reach::{Finding, Inquiry, MOST_CANDIDATES};
 use crate::record::{Outcome, Record, Row, Verdict, to_milliseconds};
-use crate::shelf::Shelf;
+use crate::shelf::{Claim, Shelf};
 
 /// What a worker hands the process: one line of JSON.
 #[derive(Serialize, Deserialize)]
@@ -44,11 +44,16 @@ pub fn serve_one_job() -> Result<()> {
         std::process::exit(2);
     });
     let mut row = Row::blank(&assignment.job);
-    let done = match assignment.studies_reach {
-        true => study(&assignment)
+    let unprepared = |error| (Outcome::SetupError, error);
+    let done = match assignment.job.conditions.study {
+        _ if assignment.studies_reach => study(&assignment)
             .map(|it| row.finding = Some(it))
-            .map_err(|error| (Outcome::SetupError, error)),
-        false => attempt(&assignment, &mut row),
+            .map_err(unprepared),
+        Some(study) => study
+            .run(&assignment, &mut row.log)
+            .map(|it| (row.record.outcome, row.measured) = (Outcome::Measured, it))
+            .map_err(unprepared),
+        None => attempt(&assignment, &mut row),
     };
     if let Err((outcome, error)) = done {
         row = row.failed(outcome, &format!("{error:#}"));
@@ -74,8 +79,19 @@ fn attempt(assignment: &Assignment, row: &mut Row) -> Result<(), (Outcome, Error
             .map(|diff| Answer::read(diff, &subject.workspace, &subject.program))
     };
     if job.given != Given::Nothing {
-        subject.focus = focus(job.given, read_answer(&subject), &subject)
+        let missing = || {
+            Problem::new(
+                format!(
+                    "the {} cannot be given, since the bug has no fix",
+                    job.given
+                ),
+                "put NAME.diff beside its folder",
+            )
+        };
+        let answer = read_answer(&subject)
+            .unwrap_or_else(|| Err(missing()))
             .map_err(|problem| unprepared(problem.into()))?;
+        subject.focus = focus(job.given, &answer, &subject.program);
     }
     let corpus = open_corpus(assignment).map_err(unprepared)?;
     let settings = Settings {
@@ -123,78 +139,84 @@ fn measure(bug: &Bug) -> Result<(Subject, Option<Vec<u8>>)> {
     ))
 }
 
+impl Claim<'_> {
+    /// The bug with its tests run and what is given in focus, and its fix.
+    pub(crate) fn with_answer(&self) -> Result<(Subject, Answer)> {
+        let (mut subject, fix) = self.prepare(measure)?;
+        let answer = Answer::read(
+            &fix.ok_or_else(no_fix)?,
+            &subject.workspace,
+            &subject.program,
+        )?;
+        subject.focus = focus(self.job.given, &answer, &subject.program);
+        Ok((subject, answer))
+    }
+
+    /// The bug's sources and its fix, for which no test is run.
+    pub(crate) fn sources(&self) -> Result<(Workspace, Program, Answer)> {
+        let (workspace, fix) =
+            self.prepare(|bug| Ok((Workspace::open(&bug.project)?, bug.fix.clone())))?;
+        let program = Program::read(&workspace)?;
+        let answer = Answer::read(&fix.ok_or_else(no_fix)?, &workspace, &program)?;
+        Ok((workspace, program, answer))
+    }
+}
+
+fn no_fix() -> Problem {
+    Problem::new(
+        "the bug has no fix to look for",
+        "put NAME.diff beside its folder",
+    )
+}
+
 fn study(assignment: &Assignment) -> Result<Finding> {
     let (job, corpus) = (&assignment.job, open_corpus(assignment)?);
     let claim = assignment.shelf.claim(job)?;
-    let inquire = |workspace: &Workspace,
-                   program: &Program,
-                   fix: Option<Vec<u8>>,
-                   subject: Option<&Subject>| {
-        let fix = fix.ok_or_else(|| {
-            Problem::new(
-                "the bug has no fix to look for",
-                "put NAME.diff beside its folder",
-            )
-        })?;
-        let (answer, libraries) = (
-            Answer::read(&fix, workspace, program)?,
-            Classpath::of(workspace.project(), workspace.root()),
-        );
-        let filter = job.conditions.leak_filter.parse().map_err(Error::msg)?;
-        let inquiry = Inquiry {
-            technique: Technique::named(&job.technique)?,
-            program,
-            corpus: &corpus,
-            guard: &LeakGuard::new(filter, program.files(), &corpus)?,
-            answer: &answer,
-            limit: job.conditions.max_patches.unwrap_or(MOST_CANDIDATES),
+    let inquire =
+        |workspace: &Workspace, program: &Program, answer: &Answer, subject: Option<&Subject>| {
+            let libraries = Classpath::of(workspace.project(), workspace.root());
+            let filter = job.conditions.leak_filter.parse().map_err(Error::msg)?;
+            let inquiry = Inquiry {
+                technique: Technique::named(&job.technique)?,
+                program,
+                corpus: &corpus,
+                guard: &LeakGuard::new(filter, program.files(), &corpus)?,
+                answer,
+                limit: job.conditions.max_patches.unwrap_or(MOST_CANDIDATES),
+            };
+            let Some(subject) = subject else {
+                let faulty = answer.faulty_nodes(program);
+                let statements: Vec<_> = faulty
+                    .iter()
+                    .copied()
+                    .filter(|it| it.is_statement())
+                    .collect();
+                return inquiry.run(&statements, &Clues::at(&faulty, &libraries));
+            };
+            inquiry.run(&subject.suspects(), &subject.clues(&libraries))
         };
-        let Some(subject) = subject else {
-            let faulty = answer.faulty_nodes(program);
-            let statements: Vec<_> = faulty
-                .iter()
-                .copied()
-                .filter(|it| it.is_statement())
-                .collect();
-            return inquiry.run(&statements, &Clues::at(&faulty, &libraries));
-        };
-        inquiry.run(&subject.suspects(), &subject.clues(&libraries))
-    };
     if job.given == Given::Statement {
-        let (workspace, fix) =
-            claim.prepare(|bug| Ok((Workspace::open(&bug.project)?, bug.fix.clone())))?;
-        return inquire(&workspace, &Program::read(&workspace)?, fix, None);
+        let (workspace, program, answer) = claim.sources()?;
+        return inquire(&workspace, &program, &answer, None);
     }
-    let (mut subject, fix) = claim.prepare(measure)?;
-    if job.given == Given::Method {
-        let answer = fix
-            .as_ref()
-            .map(|diff| Answer::read(diff, &subject.workspace, &subject.program));
-        subject.focus = focus(job.given, answer, &subject)?;
-    }
-    inquire(&subject.workspace, &subject.program, fix, Some(&subject))
+    let (subject, answer) = claim.with_answer()?;
+    inquire(
+        &subject.workspace,
+        &subject.program,
+        &answer,
+        Some(&subject),
+    )
 }
 
-fn focus(
-    given: Given,
-    answer: Option<Result<Answer, Problem>>,
-    subject: &Subject,
-) -> Result<Focus, Problem> {
-    let missing = || {
-        Problem::new(
-            format!("the {given} cannot be given, since the bug has no fix"),
-            "put NAME.diff beside its folder",
-        )
-    };
-    let places = answer.ok_or_else(missing)??.faulty_places(&subject.program);
-    Ok(if given == Given::Method {
-        Focus::Methods(places)
-    } else {
-        Focus::Statements(places)
-    })
+fn focus(given: Given, answer: &Answer, program: &Program) -> Focus {
+    match given {
+        Given::Nothing => Focus::Anywhere,
+        Given::Statement => Focus::Statements(answer.faulty_places(program)),
+        Given::Method => Focus::Methods(answer.faulty_places(program)),
+    }
 }
 
-fn open_corpus(assignment: &Assignment) -> Result<Federation> {
+pub(crate) fn open_corpus(assignment: &Assignment) -> Result<Federation> {
     let conditions = &assignment.job.conditions;
     let credentials = Credentials {
         token: Token::find(assignment.token_file.as_deref()).map_err(graft_indexer::problem)?,

@@ -12,16 +12,19 @@ use serde::{Deserialize, Serialize};
 
 use crate::datasets::{Dataset, Kind};
 use crate::job::{Conditions, Given, Job};
+use crate::studies::Study;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
+const STUDY_BUDGET: &str = "60s";
 const LONGEST: Duration = Duration::from_secs(365 * 24 * 3600);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
     name: String,
-    techniques: OneOrMany,
-    budget: String,
+    study: Option<Study>,
+    techniques: Option<OneOrMany>,
+    budget: Option<String>,
     given: Option<OneOrMany>,
     index: Option<OneOrMany>,
     leak_filter: Option<String>,
@@ -76,6 +79,11 @@ pub struct Experiment {
 impl Experiment {
     /// `credentials` are for the index's servers.
     pub fn read(path: &Path, credentials: &Credentials) -> Result<Self> {
+        Self::read_as(path, None, credentials)
+    }
+
+    /// As a `study`, if one is named here or in the file.
+    pub fn read_as(path: &Path, study: Option<Study>, credentials: &Credentials) -> Result<Self> {
         let wrong = |fault: String| {
             Problem::new(
                 format!("{}: {}", path.display(), fault.trim_end()),
@@ -90,19 +98,31 @@ impl Experiment {
             .unwrap_or_default();
         let locate = |written: &str| resolve(&base, written);
 
-        let techniques = list(file.techniques);
-        techniques
-            .iter()
-            .try_for_each(|name| Technique::named(name).map(drop))?;
+        if let Some((asked, written)) = study.zip(file.study).filter(|it| it.0 != it.1) {
+            return Err(wrong(format!("`study` is \"{written}\", not \"{asked}\"")).into());
+        }
+        let study = study.or(file.study);
+        // A study's task measures all that the study compares.
+        let techniques = study.map_or(list(file.techniques), |it| vec![it.to_string()]);
+        if study.is_none() {
+            techniques
+                .iter()
+                .try_for_each(|name| Technique::named(name).map(drop))?;
+        }
         if techniques.is_empty() {
-            return Err(wrong("`techniques` is empty".to_owned()).into());
+            return Err(wrong("`techniques` is missing or empty".to_owned()).into());
         }
         let given: Vec<Given> = list(file.given)
             .iter()
             .map(|name| name.parse())
             .collect::<Result<_, _>>()
             .map_err(wrong)?;
-        let budget = duration("budget", &file.budget).map_err(wrong)?;
+        let budget = file.budget.as_deref().or(study.map(|_| STUDY_BUDGET));
+        let budget = budget
+            .map_or(Err("`budget` is missing".to_owned()), |it| {
+                duration("budget", it)
+            })
+            .map_err(wrong)?;
         let default_limit = Duration::from_secs(2 * 3600).max(2 * budget);
         let time_limit = file
             .time_limit
@@ -150,6 +170,7 @@ impl Experiment {
                 index,
                 time_limit_seconds: time_limit.as_secs_f64(),
                 memory_limit_bytes: memory_limit,
+                study,
                 dataset,
             },
         })

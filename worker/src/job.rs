@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::datasets::Dataset;
+use crate::studies::Study;
 
 /// What the technique is told of the fault: the paper's E0, E1 and E2.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +49,8 @@ pub(crate) struct Conditions {
     pub(crate) time_limit_seconds: f64,
     pub(crate) memory_limit_bytes: u64,
     pub(crate) dataset: Dataset,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) study: Option<Study>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

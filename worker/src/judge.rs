@@ -85,7 +85,8 @@ impl Answer {
         nodes
     }
 
-    fn pairs<'p>(
+    /// Each file that the fix changes, before and after.
+    pub(crate) fn pairs<'p>(
         &self,
         program: &'p Program,
     ) -> impl Iterator<Item = (&'p SourceFile, &SourceFile)> {
@@ -204,7 +205,7 @@ fn write_tree(node: Node<'_>, form: &mut String) {
     }
 }
 
-fn without_braces(node: Node<'_>) -> Node<'_> {
+pub(crate) fn without_braces(node: Node<'_>) -> Node<'_> {
     let is_body = matches!(node.field(), Field::Then | Field::Else)
         || node.parent_kind().is_some_and(Kind::is_loop);
     let mut statements = node.parts();

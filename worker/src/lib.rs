@@ -10,6 +10,7 @@ mod reach;
 mod record;
 mod run;
 mod shelf;
+mod studies;
 mod supervise;
 
 pub use attempt::serve_one_job;
@@ -19,4 +20,5 @@ pub use labels::{Label, Review, Unjudged, has_stale_verdicts};
 pub use reach::{Finding, Reach, Stage, study_reach};
 pub use record::{Outcome, Record, Row, Verdict};
 pub use run::{RunFolder, RunStatus};
+pub use studies::Study;
 pub use supervise::Host;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::job::{Given, Job, task_name};
 use crate::reach::Finding;
+use crate::studies::finding::Measured;
 
 pub(crate) const FORMAT: u32 = 1;
 
@@ -19,11 +20,22 @@ pub enum Outcome {
     SetupError,
     #[default]
     Crash,
+    /// Of a study's task.
+    Measured,
 }
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["plausible", "none", "timeout", "setup-error", "crash"][*self as usize])
+        f.write_str(
+            [
+                "plausible",
+                "none",
+                "timeout",
+                "setup-error",
+                "crash",
+                "measured",
+            ][*self as usize],
+        )
     }
 }
 
@@ -91,6 +103,9 @@ pub struct Row {
     /// In place of a repair's outcome, for a study of reach.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) finding: Option<Finding>,
+    /// The same for any other study.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) measured: Vec<Measured>,
 }
 
 impl Row {

@@ -26,7 +26,7 @@ pub(crate) struct Shelf {
 /// A bug's folder, which stays while this lives.
 pub(crate) struct Claim<'a> {
     shelf: &'a Shelf,
-    job: &'a Job,
+    pub(crate) job: &'a Job,
     _in_use: File,
 }
 

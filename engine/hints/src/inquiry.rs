@@ -1,36 +1,26 @@
-//! From one site to its hints: probe it, find the desired values, and score the candidates.
+//! Examines one site: probes it, finds the desired values, and tries out the candidates.
 
 use std::time::Instant;
 
 use anyhow::Result;
-use graft_jvm::{Force, Probe, Row, Validator};
-use graft_syntax::{Node, Types};
+use graft_jvm::{Force, Probe, Row};
+use graft_syntax::Node;
 
-use crate::candidates::Change;
+use crate::advice::Adviser;
 use crate::corrected::{Candidate, rank};
 use crate::desire::{Desire, Failing};
-use crate::expression::Sort;
-use crate::hint::{Action, Hint};
+use crate::examination::Examination;
 use crate::probe::probed;
 use crate::site::Site;
 use crate::table::Table;
-use crate::{Scoring, published};
 
 const MOST_TESTS: usize = 4;
 const MOST_GENERATORS: usize = 150;
 const MOST_RESCUERS: usize = 6;
-const HINTS_PER_SITE: usize = 12;
 /// What is left of the score of a candidate that was tried and leaves a test failing.
 const TRIED_IN_VAIN: f64 = 0.5;
-const INNOCENT: f64 = 0.05;
 
-pub(crate) struct Inquiry<'i, 'a> {
-    pub(crate) validator: &'i Validator,
-    pub(crate) types: &'i Types<'a>,
-    pub(crate) scoring: Scoring,
-}
-
-impl<'i, 'a> Inquiry<'i, 'a> {
+impl<'i, 'a> Adviser<'i, 'a> {
     fn compile(&self, site: &Site<'_>, generators: &[String]) -> Result<Option<Probe<'i>>> {
         let file = site.node.file();
         self.validator.probe(
@@ -39,29 +29,36 @@ impl<'i, 'a> Inquiry<'i, 'a> {
         )
     }
 
-    /// None at all if the probe does not compile, or the tests give no signal.
-    pub(crate) fn hints(
+    /// With the values around it if that compiles, else with its own alone.
+    pub(crate) fn probe(
         &self,
         statement: Node<'a>,
         node: Node<'a>,
-        deadline: Instant,
-    ) -> Result<Vec<Hint>> {
-        let mut compiled = None;
+    ) -> Result<Option<(Site<'a>, Probe<'i>)>> {
         for site in [true, false]
             .into_iter()
             .filter_map(|is_wide| Site::new(statement, node, self.types, is_wide))
         {
-            compiled = self.compile(&site, &[])?.map(|probe| (site, probe));
-            if compiled.is_some() {
-                break;
+            if let Some(probe) = self.compile(&site, &[])? {
+                return Ok(Some((site, probe)));
             }
         }
-        let Some((site, mut probe)) = compiled else {
-            return Ok(Vec::new());
+        Ok(None)
+    }
+
+    /// `None` if the probe does not compile, or no failing test reaches it.
+    pub(crate) fn examine(
+        &self,
+        statement: Node<'a>,
+        node: Node<'a>,
+        deadline: Instant,
+    ) -> Result<Option<Examination<'a>>> {
+        let Some((site, mut probe)) = self.probe(statement, node)? else {
+            return Ok(None);
         };
         let failing = self.failing_tests(&site, &mut probe)?;
         if failing.is_empty() {
-            return Ok(Vec::new());
+            return Ok(None);
         }
         let lines = statement.line()..=node.line() + node.lines() - 1;
         let passing = probe.watch_passing(node.file().path(), lines)?;
@@ -82,48 +79,30 @@ impl<'i, 'a> Inquiry<'i, 'a> {
             .flat_map(|it| &it.unforced.seen.rows)
             .collect();
         let unforced = Table::plain(&unforced, &site.atoms);
-        let table = Table::of(&rows, &site.atoms, &site.expression);
-        let mut candidates = rank(&site, &table, &unforced);
+        let table_of = |rows: &[Row]| Table::of(rows, &site.atoms, &site.expression);
+        let forced = table_of(&rows);
+        let mut candidates = rank(&site, &forced, &unforced);
         candidates.truncate(MOST_GENERATORS);
         let rescuers = self.try_out(&site, &mut candidates, &failing, deadline)?;
-        let mut hints = Vec::new();
-        // Each rescuer is held against its own rows, since several sets of values may do.
-        for (candidate, own) in &rescuers {
-            let own = Table::of(&[&passing[..], own].concat(), &site.atoms, &site.expression);
-            hints.push((candidate.rescored(&own).hint(&site, &own), own));
-        }
-        let (mut hints, mut tables): (Vec<_>, Vec<_>) = hints.into_iter().unzip();
-        hints
-            .iter_mut()
-            .for_each(|it| it.generated = table.wrong == 0);
-        let table = if table.wrong == 0 && !tables.is_empty() {
-            tables.swap_remove(0)
-        } else {
-            table
-        };
-        if table.wrong == 0 {
-            let is_innocent = is_exhausted && site.sort == Sort::BOOLEAN;
-            return Ok(Vec::from_iter(is_innocent.then(|| retained(&site, &table))));
-        }
-        if self.scoring == Scoring::Published {
-            return Ok(published::hints(&site, &table));
-        }
-        let is_other = |it: &&Candidate| {
-            rescuers
-                .iter()
-                .all(|(rescuer, _)| !std::rc::Rc::ptr_eq(&rescuer.whole, &it.whole))
-        };
+        let rescuers = rescuers
+            .into_iter()
+            .map(|(it, own)| (it, table_of(&[&passing[..], &own].concat())))
+            .collect();
         candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let others = candidates.iter().filter(is_other).take(HINTS_PER_SITE);
-        hints.extend(
-            others
-                .filter(|it| it.helps(&table))
-                .map(|it| it.hint(&site, &table)),
-        );
-        Ok(hints)
+        Ok(Some(Examination {
+            site,
+            forced,
+            is_exhausted,
+            candidates,
+            rescuers,
+        }))
     }
 
-    fn failing_tests(&self, site: &Site<'_>, probe: &mut Probe<'_>) -> Result<Vec<Failing>> {
+    pub(crate) fn failing_tests(
+        &self,
+        site: &Site<'_>,
+        probe: &mut Probe<'_>,
+    ) -> Result<Vec<Failing>> {
         let baseline = self.validator.baseline();
         let lines = site.statement.line()..site.node.line() + site.node.lines();
         let is_here = |index: u32| {
@@ -180,12 +159,4 @@ impl<'i, 'a> Inquiry<'i, 'a> {
         }
         Ok(rescuers)
     }
-}
-
-fn retained(site: &Site<'_>, table: &Table) -> Hint {
-    let change = Change {
-        action: Action::Retain,
-        ..Change::replace(&site.expression, site.expression.clone(), 0.0)
-    };
-    Hint::new(site, table, &[change], None, INNOCENT)
 }

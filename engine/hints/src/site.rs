@@ -5,7 +5,7 @@ use std::rc::Rc;
 use graft_syntax::{Field, Kind, Node, Type, Types};
 
 use crate::atoms::{Atom, Gatherer, sort_of};
-use crate::expression::{Expression, FAMILIES, Form, Sort, UNARY};
+use crate::expression::{Expression, FAMILIES, Form, Operator, Sort, UNARY};
 
 const MOST_SITES: usize = 6;
 /// In nodes of the syntax tree.
@@ -136,7 +136,8 @@ fn read<'a>(
     }))
 }
 
-fn read_operator<'a>(node: Node<'a>, gatherer: &mut Gatherer<'_, 'a>) -> Option<Rc<Expression>> {
+/// The operator and the operands, if the operator is one of ours.
+pub(crate) fn operation(node: Node<'_>) -> Option<(Operator, Vec<Node<'_>>)> {
     let is_of_math = node
         .child(Field::Object)
         .is_some_and(|it| it.text() == "Math");
@@ -145,12 +146,12 @@ fn read_operator<'a>(node: Node<'a>, gatherer: &mut Gatherer<'_, 'a>) -> Option<
         Kind::Call if is_of_math => (node.name_text()?, node.arguments().collect()),
         _ => return None,
     };
-    let operator = *FAMILIES
-        .iter()
-        .copied()
-        .flatten()
-        .chain(&UNARY)
-        .find(|it| **it == name)?;
+    let mut ours = FAMILIES.iter().copied().flatten().chain(&UNARY);
+    Some((*ours.find(|it| **it == name)?, operands)).filter(|it| !it.1.is_empty())
+}
+
+fn read_operator<'a>(node: Node<'a>, gatherer: &mut Gatherer<'_, 'a>) -> Option<Rc<Expression>> {
+    let (operator, operands) = operation(node)?;
     let is_logical = matches!(operator, "&&" | "||" | "!");
     let mut whole = read(*operands.first()?, gatherer, is_logical)?;
     let at = |span, typed| {

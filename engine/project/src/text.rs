@@ -8,9 +8,9 @@ use std::path::Path;
 use crate::Problem;
 pub use crate::charset::decode;
 
-const MAX_SHEET_BYTES: u64 = 2 << 30;
+pub const MAX_SHEET_BYTES: u64 = 2 << 30;
 /// Titles and blank rows may stand above the heading, but not this many.
-const LINES_BEFORE_HEADING: usize = 50;
+pub const LINES_BEFORE_HEADING: usize = 50;
 
 /// A file of at most `limit` bytes, decoded, with plain line feeds.
 pub fn read(path: &Path, limit: u64) -> Result<String, Problem> {

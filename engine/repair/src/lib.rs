@@ -21,7 +21,7 @@ mod validate;
 pub use agreement::{Agreement, study_agreement};
 pub use checkup::{Checkup, check_up};
 pub use clues::Clues;
-pub use graft_hints::{Action, Advice, Evidence, Hint, Scoring, Step};
+pub use graft_hints::{Action, Advice, Comparison, Evidence, Hint, Scoring, Step, Visit};
 pub use preparation::{Preparation, nothing_reached};
 pub use program::{Place, Program};
 pub use progress::{Event, Progress};

@@ -69,7 +69,7 @@ pub(crate) fn search(
     observer: Option<Observer<'_>>,
 ) -> Result<Report> {
     // A search that is bounded by a count must not depend on the clock, as synthesis does.
-    let synthesizes = settings.technique.ranks && settings.max_patches.is_none();
+    let synthesizes = settings.technique.synthesizes && settings.max_patches.is_none();
     let last_part = (settings.budget / 4).min(LONGEST_SYNTHESIS);
     let reserve = if synthesizes && last_part >= SHORTEST_SYNTHESIS {
         last_part

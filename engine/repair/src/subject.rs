@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use graft_hints::{Advice, Scoring};
+use graft_hints::{Advice, Adviser, Comparison, Scoring};
 use graft_jvm::{Classpath, Validator};
 use graft_localize::{Ranking, Suspect, rank_by_tests, weigh_suspects};
 use graft_project::{Problem, Workspace};
@@ -132,13 +132,34 @@ impl Subject {
         budget: Duration,
         progress: Progress<'_>,
     ) -> Result<Advice> {
-        let (types, suspects) = (
-            Types::new(self.program.files(), libraries),
-            self.clues(libraries).suspects,
-        );
-        graft_hints::advise(&self.validator, &types, &suspects, scoring, budget, &|it| {
-            progress(Event::Probing(it))
+        self.with_adviser(libraries, progress, |it, suspects| {
+            it.advise(suspects, scoring, budget)
         })
+    }
+
+    /// Hints on the suspects by every scoring.
+    pub fn compare_scorings<'a>(
+        &'a self,
+        libraries: &'a dyn Libraries,
+        budget: Duration,
+    ) -> Result<Comparison<'a>> {
+        self.with_adviser(libraries, &|_| {}, |it, suspects| {
+            it.compare(suspects, budget)
+        })
+    }
+
+    fn with_adviser<'a, T>(
+        &'a self,
+        libraries: &'a dyn Libraries,
+        progress: Progress<'_>,
+        ask: impl FnOnce(&Adviser<'_, 'a>, &[Suspect<'a>]) -> T,
+    ) -> T {
+        let adviser = Adviser {
+            validator: &self.validator,
+            types: &Types::new(self.program.files(), libraries),
+            progress: &|it| progress(Event::Probing(it)),
+        };
+        ask(&adviser, &self.clues(libraries).suspects)
     }
 
     /// The weighed suspects, within the focus, and what else the failures tell.

@@ -6,7 +6,7 @@ use graft_coordinator::{Coordinator, Rules, Task};
 use graft_evaluation::{Format, Results};
 use graft_indexer::{Share, problem};
 use graft_proto::{Credentials, Listener, Token};
-use graft_worker::{Experiment, RunFolder};
+use graft_worker::{Experiment, RunFolder, Study};
 use serde_json::json;
 
 use super::status::summary;
@@ -79,8 +79,8 @@ struct Plan {
 }
 
 impl Plan {
-    fn open(&self, access: &Access) -> Result<RunFolder> {
-        let experiment = Experiment::read(&self.experiment, &access.credentials()?)?;
+    fn open(&self, study: Option<Study>, access: &Access) -> Result<RunFolder> {
+        let experiment = Experiment::read_as(&self.experiment, study, &access.credentials()?)?;
         let default = || self.experiment.file_stem().unwrap_or_default().into();
         RunFolder::open(
             &self.out.clone().unwrap_or_else(default),
@@ -91,8 +91,12 @@ impl Plan {
 }
 
 pub(crate) fn run(args: RunArgs, json: bool) -> Result<Found> {
+    run_as(args, None, json)
+}
+
+pub(crate) fn run_as(args: RunArgs, study: Option<Study>, json: bool) -> Result<Found> {
     let (folder, host) = (
-        args.plan.open(&args.access)?,
+        args.plan.open(study, &args.access)?,
         args.workers.host(&args.access)?,
     );
     // Other users of the machine can reach loopback too.
@@ -133,7 +137,7 @@ pub(crate) fn coordinator(args: CoordinatorArgs, json: bool) -> Result<Found> {
     let listener = args
         .serving
         .bind(&args.listen, args.access.credentials()?.token)?;
-    let (folder, url) = (args.plan.open(&args.access)?, listener.url.clone());
+    let (folder, url) = (args.plan.open(None, &args.access)?, listener.url.clone());
     let lease = args
         .lease
         .clamp(Duration::from_millis(100), Duration::from_secs(24 * 3600));

@@ -17,9 +17,12 @@ use crate::experiment::Experiment;
 use crate::job::Job;
 use crate::labels;
 use crate::record::{FORMAT, Outcome, Record, Row, short_hash};
+use crate::studies::Study;
+use crate::studies::finding::{self, FINDINGS, Measured};
 
 pub(crate) const PLAN: &str = "experiment.json";
 const RESULTS: &str = "results.csv";
+const TASKS: &str = "tasks.json";
 
 /// `experiment.json`: what a run was begun with, and must be resumed with.
 #[derive(Serialize, Deserialize)]
@@ -37,7 +40,7 @@ pub struct RunFolder {
     jobs: Vec<Job>,
     by_name: HashMap<String, usize>,
     /// By the job's index.
-    records: BTreeMap<usize, Record>,
+    records: BTreeMap<usize, (Record, Vec<Measured>)>,
     _claim: File,
 }
 
@@ -93,7 +96,7 @@ impl RunFolder {
     }
 
     pub fn results(&self) -> PathBuf {
-        self.out.join(RESULTS)
+        self.out.join(self.experiment.results_name())
     }
 
     /// Differs between experiments, and between the shares of one.
@@ -133,16 +136,23 @@ impl RunFolder {
             };
             write().with_context(|| format!("cannot write {}", file.display()))?;
         }
-        Ok(self.records.entry(index).or_insert(row.record))
+        Ok(&self
+            .records
+            .entry(index)
+            .or_insert((row.record, row.measured))
+            .0)
     }
 
     /// Writes `results.csv`: the rows so far of every share, with the labels as they now stand.
     pub fn save(&self) -> Result<()> {
-        let mut records: Vec<Record> = self.records.values().cloned().collect();
-        if records.is_empty() {
+        if self.records.is_empty() {
             return Ok(());
         }
         let _guard = Guard::of_folder(&self.results())?;
+        if let Some(study) = self.experiment.conditions.study {
+            return self.save_findings(study);
+        }
+        let mut records: Vec<Record> = self.records.values().map(|it| it.0.clone()).collect();
         labels::apply(&self.experiment.labels, &mut records)?;
         sheet::write(&self.own.join(RESULTS), &records)?;
         if self.own != self.out {
@@ -155,6 +165,41 @@ impl RunFolder {
             sheet::write(&self.results(), &all)?;
         }
         Ok(())
+    }
+
+    /// Each share keeps its tasks too, from which the whole run's findings are put together.
+    fn save_findings(&self, study: Study) -> Result<()> {
+        sheet::write_atomically(
+            &self.own.join(TASKS),
+            &serde_json::to_vec(&Vec::from_iter(self.records.values()))?,
+        )?;
+        let mut tasks = finished_tasks(&self.out)?;
+        let order: HashMap<&String, usize> = self.experiment.bugs.iter().zip(0..).collect();
+        tasks.sort_by_key(|it| order.get(&it.0.bug).copied());
+        finding::write(
+            &self.results(),
+            study,
+            tasks.iter().map(|it| (&it.0, &it.1[..])),
+        )
+    }
+}
+
+/// Of a study, in all its shares.
+fn finished_tasks(run: &Path) -> Result<Vec<(Record, Vec<Measured>)>> {
+    let mut tasks = Vec::new();
+    for file in share_files(run, TASKS)
+        .into_iter()
+        .chain(Some(run.join(TASKS)).filter(|it| it.is_file()))
+    {
+        let read = || Ok::<Vec<_>, anyhow::Error>(serde_json::from_slice(&fs::read(&file)?)?);
+        tasks.extend(read().with_context(|| format!("cannot read {}", file.display()))?);
+    }
+    Ok(tasks)
+}
+
+impl Experiment {
+    fn results_name(&self) -> &'static str {
+        self.conditions.study.map_or(RESULTS, |_| FINDINGS)
     }
 }
 
@@ -182,7 +227,7 @@ impl Plan {
     fn begin_or_match(&self, out: &Path) -> Result<()> {
         let _guard = Guard::of_folder(&out.join(PLAN))?;
         if !out.join(PLAN).exists() {
-            if out.join(RESULTS).exists() {
+            if [RESULTS, FINDINGS].iter().any(|it| out.join(it).exists()) {
                 return Err(Problem::new(
                     format!("{} holds results of no known experiment", out.display()),
                     "choose another --out",
@@ -247,12 +292,16 @@ pub(crate) fn labels_of(run: &Path) -> Result<PathBuf> {
 
 /// Those of the run's shares.
 pub(crate) fn results_files(run: &Path) -> Vec<PathBuf> {
+    share_files(run, RESULTS)
+}
+
+fn share_files(run: &Path, name: &str) -> Vec<PathBuf> {
     let shares = fs::read_dir(run.join("shards"))
         .into_iter()
         .flatten()
         .flatten();
     shares
-        .map(|share| share.path().join(RESULTS))
+        .map(|share| share.path().join(name))
         .filter(|file| file.is_file())
         .collect()
 }
@@ -290,7 +339,7 @@ impl RunStatus {
         let records: Vec<Record> = if run.join(RESULTS).exists() {
             sheet::read(&run.join(RESULTS))?
         } else {
-            Vec::new()
+            finished_tasks(run)?.into_iter().map(|it| it.0).collect()
         };
         let mut outcomes = HashMap::new();
         records

@@ -43,6 +43,8 @@ pub struct Technique {
     pub name: &'static str,
     /// It weighs its proposals and learns from their verdicts, so the first that passes need not win.
     pub ranks: bool,
+    /// The end of its budget goes to expressions that are fitted to desired values.
+    pub synthesizes: bool,
     pub propose: for<'a> fn(Scene<'a>) -> Proposals<'a>,
 }
 
@@ -51,16 +53,22 @@ impl Technique {
     pub const ALL: &[Self] = &[
         Self {
             ranks: true,
+            synthesizes: true,
             ..Self::new("graft", graft::propose)
         },
         Self::new("sharpfix", sharpfix::propose),
         Self::new("ssfix", ssfix::propose),
+        Self {
+            ranks: true,
+            ..Self::new("graft-no-synthesis", graft::propose)
+        },
     ];
 
     const fn new(name: &'static str, propose: for<'a> fn(Scene<'a>) -> Proposals<'a>) -> Self {
         Self {
             name,
             ranks: false,
+            synthesizes: false,
             propose,
         }
     }

@@ -1,0 +1,217 @@
+//! Where two trees differ, apart from parentheses and the order of commutative operands.
+
+use graft_syntax::{Field, Kind, Node};
+
+use crate::judge::without_braces;
+
+const COMMUTATIVE: [&str; 9] = ["+", "*", "&&", "||", "==", "!=", "&", "|", "^"];
+
+/// `old` gave way to `new`. Either may be empty; each holds siblings.
+#[derive(Debug)]
+pub(super) struct Difference<'o, 'n> {
+    pub(super) old: Vec<Node<'o>>,
+    pub(super) new: Vec<Node<'n>>,
+}
+
+fn bare(node: Node<'_>) -> Node<'_> {
+    without_braces(node.without_parentheses())
+}
+
+/// Equal for trees that differ in nothing that counts.
+pub(super) fn form(node: Node<'_>) -> String {
+    let node = bare(node);
+    let Some(operator) = node.operator().filter(|_| node.kind() == Kind::Binary) else {
+        let inner = || {
+            node.children()
+                .filter(|it| it.kind() != Kind::Import)
+                .map(form)
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
+        return if node.is_leaf() {
+            node.text().to_owned()
+        } else {
+            format!("({})", inner())
+        };
+    };
+    let mut operands: Vec<String> = operands(node, operator).into_iter().map(form).collect();
+    if COMMUTATIVE.contains(&operator) {
+        operands.sort();
+    } else if matches!(operator, ">" | ">=") {
+        operands.reverse();
+        return format!("({} {})", operator.replace('>', "<"), operands.join(" "));
+    }
+    format!("({operator} {})", operands.join(" "))
+}
+
+/// `a && (b && c)` has three.
+fn operands<'a>(node: Node<'a>, operator: &str) -> Vec<Node<'a>> {
+    let joins = |it: Node<'_>| {
+        it.kind() == Kind::Binary
+            && it.operator() == Some(operator)
+            && matches!(operator, "+" | "*" | "&&" | "||")
+    };
+    node.parts()
+        .map(bare)
+        .flat_map(|it| {
+            if joins(it) {
+                operands(it, operator)
+            } else {
+                vec![it]
+            }
+        })
+        .collect()
+}
+
+/// What tells two nodes of one kind apart, besides their parts.
+fn marks(node: Node<'_>) -> Option<&str> {
+    if node.is_leaf() {
+        Some(node.text())
+    } else {
+        node.operator()
+    }
+}
+
+fn is_same(old: Node<'_>, new: Node<'_>) -> bool {
+    old.same_tokens(new) || form(old) == form(new)
+}
+
+pub(super) fn differences<'o, 'n>(old: Node<'o>, new: Node<'n>) -> Vec<Difference<'o, 'n>> {
+    let (old, new) = (bare(old), bare(new));
+    if is_same(old, new) {
+        return Vec::new();
+    }
+    let whole = || {
+        vec![Difference {
+            old: vec![old],
+            new: vec![new],
+        }]
+    };
+    let wraps = !new.is_statement() && new.parts().any(|it| is_same(old, it))
+        || !old.is_statement() && old.parts().any(|it| is_same(it, new));
+    if old.kind() != new.kind() || marks(old) != marks(new) || wraps {
+        return whole();
+    }
+    let (mut olds, mut news): (Vec<_>, Vec<_>) = (parts(old), parts(new));
+    while olds
+        .last()
+        .zip(news.last())
+        .is_some_and(|(&a, &b)| is_same(a, b))
+    {
+        olds.pop();
+        news.pop();
+    }
+    let same = std::iter::zip(&olds, &news)
+        .take_while(|(a, b)| is_same(**a, **b))
+        .count();
+    let (olds, news) = (olds.split_off(same), news.split_off(same));
+    match (olds.len(), news.len()) {
+        (0, 0) => whole(),
+        (one, other) if one == other => std::iter::zip(olds, news)
+            .flat_map(|(a, b)| differences(a, b))
+            .collect(),
+        _ => vec![Difference {
+            old: olds,
+            new: news,
+        }],
+    }
+}
+
+fn parts(node: Node<'_>) -> Vec<Node<'_>> {
+    node.parts()
+        .filter(|it| it.kind() != Kind::Import && it.field() != Field::Operator)
+        .collect()
+}
+
+impl<'o, 'n> Difference<'o, 'n> {
+    /// The largest subtrees that are new: `b` where `a` became `a && b`, and all of `!a`.
+    pub(super) fn added(&self) -> Vec<Node<'n>> {
+        match (&self.old[..], &self.new[..]) {
+            (&[old], &[new]) if beside(old, new).is_some_and(|it| !it.is_empty()) => Vec::new(),
+            (&[old], &[new]) => beside(new, old)
+                .filter(|it| !it.is_empty())
+                .unwrap_or(vec![new]),
+            _ => self.new.clone(),
+        }
+    }
+
+    /// The largest subtrees that are gone. A changed operator deletes none.
+    pub(super) fn deleted(&self) -> Vec<Node<'o>> {
+        let (&[old], &[new]) = (&self.old[..], &self.new[..]) else {
+            return self.old.clone();
+        };
+        let keeps_parts = !old.is_leaf()
+            && parts(old)
+                .into_iter()
+                .map(form)
+                .eq(parts(new).into_iter().map(form));
+        if keeps_parts || beside(new, old).is_some() {
+            Vec::new()
+        } else {
+            beside(old, new).unwrap_or(vec![old])
+        }
+    }
+}
+
+/// What `outer` holds besides a copy of `inner`, if it holds one. The name of a call does not count.
+fn beside<'a>(outer: Node<'a>, inner: Node<'_>) -> Option<Vec<Node<'a>>> {
+    if is_same(outer, inner) {
+        return Some(Vec::new());
+    }
+    let all = parts(bare(outer));
+    let (at, mut others) = all
+        .iter()
+        .enumerate()
+        .find_map(|(at, &it)| Some((at, beside(it, inner)?)))?;
+    let is_other = |&(index, it): &(usize, &Node<'a>)| {
+        index != at
+            && !(bare(outer).kind() == Kind::Call
+                && matches!(it.field(), Field::Name | Field::Object))
+    };
+    others.extend(all.iter().enumerate().filter(is_other).map(|it| *it.1));
+    Some(others)
+}
+
+#[cfg(test)]
+mod tests {
+    use graft_syntax::SourceFile;
+
+    use super::*;
+
+    fn change(old: &str, new: &str) -> String {
+        let [old, new] =
+            [old, new].map(|it| SourceFile::parse_member(&format!("void f() {{ {it} }}")));
+        let texts = |nodes: Vec<Node<'_>>| {
+            nodes
+                .iter()
+                .map(|it| it.text())
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        let said = |it: &Difference<'_, '_>| {
+            format!("+[{}] -[{}]", texts(it.added()), texts(it.deleted()))
+        };
+        differences(old.root(), new.root())
+            .iter()
+            .map(said)
+            .collect()
+    }
+
+    #[test]
+    fn the_largest_added_and_deleted_subtrees_are_found() {
+        for (old, new, expected) in [
+            ("x = (a + b) * c > d;", "x = d < c * (b + a);", ""),
+            ("x = a - b;", "x = b - a;", "+[b] -[a]+[a] -[b]"),
+            ("if (i < n) g();", "if (i <= n) { g(); }", "+[i <= n] -[]"),
+            ("x = a;", "x = a && b != null;", "+[b != null] -[]"),
+            ("x = a && b;", "x = c && a && b;", "+[c] -[]"),
+            ("x = a || b(c);", "x = a;", "+[] -[b(c)]"),
+            ("x = s + y;", "x = Math.max(0, s + y);", "+[0] -[]"),
+            ("x = a;", "x = !a;", "+[!a] -[]"),
+            ("g(low, 1);", "g(mid, 1);", "+[mid] -[low]"),
+            ("g(); h();", "g(); k(); h();", "+[k();] -[]"),
+        ] {
+            assert_eq!(change(old, new), expected, "{old} to {new}");
+        }
+    }
+}
