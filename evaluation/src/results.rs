@@ -22,8 +22,15 @@ const REQUIRED: [&str; 8] = [
     "seconds",
 ];
 pub(crate) const CONDITIONS: [&str; 4] = ["budget_seconds", "max_patches", "leak_filter", "corpus"];
-pub(crate) const GIVEN: [&str; 3] = ["nothing", "statement", "method"];
-const OUTCOMES: [&str; 5] = ["plausible", "none", "timeout", "setup-error", "crash"];
+pub(crate) const GIVEN: [&str; 4] = ["nothing", "statement", "method", "candidate"];
+const OUTCOMES: [&str; 6] = [
+    "plausible",
+    "none",
+    "timeout",
+    "setup-error",
+    "crash",
+    "ineligible",
+];
 const VERDICTS: [&str; 5] = ["identical", "equivalent", "incorrect", "unlabelled", ""];
 const FORMAT: f64 = 1.0;
 const FINDINGS: &str = "findings.csv";
@@ -34,6 +41,7 @@ pub struct Results {
     /// The folders that the column `run` counts.
     pub(crate) runs: Vec<PathBuf>,
     pub(crate) findings: Vec<Finding>,
+    pub(crate) shows_published: bool,
 }
 
 impl Results {
@@ -63,7 +71,10 @@ impl Results {
         .frame(0)?;
         for (name, run) in files.iter().zip(0..) {
             let text = text::read(name, text::MAX_SHEET_BYTES)?;
-            let has = |line: &str, column| line.split([',', ';', '\t', '|']).any(|it| column_name(it) == column);
+            let has = |line: &str, column| {
+                line.split([',', ';', '\t', '|'])
+                    .any(|it| column_name(it) == column)
+            };
             let is_study = |line| has(line, "study") && has(line, "bug") && !has(line, "verdict");
             if text.lines().take(text::LINES_BEFORE_HEADING).any(is_study) {
                 findings.extend(Finding::read(
@@ -91,6 +102,7 @@ impl Results {
             frame,
             runs,
             findings,
+            shows_published: false,
         })
     }
 
@@ -122,6 +134,7 @@ impl Results {
             .map(|[dataset, bug, _, given]| wanted.contains(&(dataset, bug, given)))
             .collect();
         self.frame.vstack_mut_owned(published.filter(&mask)?)?;
+        self.shows_published = true;
         self.frame.rechunk_mut();
         Ok(self)
     }
@@ -285,7 +298,9 @@ impl Source<'_> {
         for name in CONDITIONS.into_iter().chain(["donor_origin"]) {
             columns.push(Column::new(name.into(), cells(name)?));
         }
-        Ok(DataFrame::new(raw.height(), columns)?.filter(&is_filled.into_iter().collect())?)
+        let counts = std::iter::zip(is_filled, outcome)
+            .map(|(is_filled, outcome)| is_filled && outcome != "ineligible");
+        Ok(DataFrame::new(raw.height(), columns)?.filter(&counts.collect())?)
     }
 
     /// Every cell as text.

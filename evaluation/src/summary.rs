@@ -43,7 +43,7 @@ impl Results {
                     }),
             );
         }
-        tables.extend(studies::tables(&self.findings));
+        tables.extend(studies::tables(&self.findings, self.shows_published));
         Ok(tables)
     }
 

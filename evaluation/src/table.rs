@@ -11,6 +11,9 @@ pub struct Table {
     pub rows: Vec<Vec<Cell>>,
     /// The conditions under which its figures hold.
     pub notes: Vec<String>,
+    /// A page draws so many of the columns after the first as bars.
+    #[serde(skip)]
+    pub(crate) drawn: usize,
 }
 
 impl Table {
@@ -20,6 +23,7 @@ impl Table {
             columns: columns.iter().map(|&column| column.to_owned()).collect(),
             rows: Vec::new(),
             notes: Vec::new(),
+            drawn: 0,
         }
     }
 

@@ -47,6 +47,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value = "1", value_parser = args::count)]
     top: usize,
 
+    /// Starts the random choices of jgenprog and hdrepair
+    #[arg(long, value_name = "N", default_value = "1")]
+    seed: u64,
+
     /// Repair this statement and no other
     #[arg(long, value_name = "FILE:LINE")]
     at: Option<Place>,
@@ -86,6 +90,7 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
         top: args.top,
         leak_filter: args.indexes.leak_filter,
         hints: true,
+        seed: args.seed,
     };
     let status = StatusLine::new();
     let corpus = args.indexes.open(&status)?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Error, Result};
 use graft_jvm::Classpath;
-use graft_project::{Problem, Workspace};
+use graft_project::{FileChange, Problem, Workspace};
 use graft_proto::{Credentials, Token};
 use graft_repair::{
     Clues, Event, Focus, Patch, Preparation, Program, Report, Settings, Subject, Technique, repair,
@@ -18,9 +18,11 @@ use crate::datasets::Bug;
 use crate::experiment::{index_version, whole_corpus};
 use crate::job::{Given, Job};
 use crate::judge::{Answer, fingerprint, patched_files};
+use crate::outside;
 use crate::reach::{Finding, Inquiry, MOST_CANDIDATES};
 use crate::record::{Outcome, Record, Row, Verdict, to_milliseconds};
 use crate::shelf::{Claim, Shelf};
+use crate::studies::promising_candidate;
 
 /// What a worker hands the process: one line of JSON.
 #[derive(Serialize, Deserialize)]
@@ -69,16 +71,58 @@ fn log(event: Event<'_>) {
 }
 
 fn attempt(assignment: &Assignment, row: &mut Row) -> Result<(), (Outcome, Error)> {
-    let (job, conditions) = (&assignment.job, &assignment.job.conditions);
-    let unprepared = |error: Error| (Outcome::SetupError, error);
-    let place = assignment.shelf.claim(job).map_err(unprepared)?;
-    let (mut subject, fix) = place.prepare(measure).map_err(unprepared)?;
-    row.record.jdk_version = subject.workspace.project().jdk.version.clone();
-    let read_answer = |subject: &Subject| {
-        fix.as_ref()
-            .map(|diff| Answer::read(diff, &subject.workspace, &subject.program))
+    let job = &assignment.job;
+    let Some((subject, fix)) = set_up(assignment).map_err(|error| (Outcome::SetupError, error))?
+    else {
+        row.record.outcome = Outcome::Ineligible;
+        return Ok(());
     };
-    if job.given != Given::Nothing {
+    let baseline = subject.validator.baseline();
+    row.record.jdk_version = subject.workspace.project().jdk.version.clone();
+    baseline
+        .failing()
+        .for_each(|test| row.log += &format!("failing: {}\n", test.name));
+    let changes = match job.conditions.tools.get(job.technique_and_seed().0) {
+        Some(command) => {
+            outside::repair(command, job, &subject, row).map_err(|error| (Outcome::Crash, error))?
+        }
+        None => search(assignment, &subject, row)?,
+    };
+    let Some(changes) = changes else {
+        return Ok(());
+    };
+    let answer = fix
+        .as_ref()
+        .map(|diff| Answer::read(diff, &subject.workspace, &subject.program));
+    let answer = answer.and_then(|read| {
+        read.inspect_err(|why| log(Event::Note(why.cause.clone())))
+            .ok()
+    });
+    let patched = patched_files(&changes, &subject.program);
+    let is_identical = answer.is_some_and(|it| it.is_identical(&patched));
+    row.record.verdict = Some(if is_identical {
+        Verdict::Identical
+    } else {
+        Verdict::Unlabelled
+    });
+    row.record.fingerprint = fingerprint(&patched);
+    row.fix = String::from_utf8_lossy(&fix.unwrap_or_default()).into_owned();
+    Ok(())
+}
+
+/// The bug with what is given in focus, and its fix. `None` if there is no candidate to give.
+fn set_up(assignment: &Assignment) -> Result<Option<(Subject, Option<Vec<u8>>)>> {
+    let job = &assignment.job;
+    let candidate = (job.given == Given::Candidate)
+        .then(|| promising_candidate(assignment))
+        .transpose()?;
+    if matches!(candidate, Some(None)) {
+        return Ok(None);
+    }
+    let (mut subject, fix) = assignment.shelf.claim(job)?.prepare(measure)?;
+    if let Some(focus) = candidate.flatten() {
+        subject.focus = focus;
+    } else if job.given != Given::Nothing {
         let missing = || {
             Problem::new(
                 format!(
@@ -88,16 +132,31 @@ fn attempt(assignment: &Assignment, row: &mut Row) -> Result<(), (Outcome, Error
                 "put NAME.diff beside its folder",
             )
         };
-        let answer = read_answer(&subject)
-            .unwrap_or_else(|| Err(missing()))
-            .map_err(|problem| unprepared(problem.into()))?;
+        let answer = Answer::read(
+            fix.as_ref().ok_or_else(missing)?,
+            &subject.workspace,
+            &subject.program,
+        )?;
         subject.focus = focus(job.given, &answer, &subject.program);
     }
+    Ok(Some((subject, fix)))
+}
+
+/// Runs one of our techniques. Returns the changes of its first patch.
+fn search(
+    assignment: &Assignment,
+    subject: &Subject,
+    row: &mut Row,
+) -> Result<Option<Vec<FileChange>>, (Outcome, Error)> {
+    let (conditions, (technique, seed)) = (
+        &assignment.job.conditions,
+        assignment.job.technique_and_seed(),
+    );
+    let unprepared = |error: Error| (Outcome::SetupError, error);
     let corpus = open_corpus(assignment).map_err(unprepared)?;
     let settings = Settings {
         hints: false,
-        technique: Technique::named(&job.technique)
-            .map_err(|problem| unprepared(problem.into()))?,
+        technique: Technique::named(technique).map_err(|problem| unprepared(problem.into()))?,
         budget: Duration::from_secs_f64(conditions.budget_seconds),
         max_patches: conditions.max_patches,
         top: 1,
@@ -105,26 +164,22 @@ fn attempt(assignment: &Assignment, row: &mut Row) -> Result<(), (Outcome, Error
             .leak_filter
             .parse()
             .map_err(|why| unprepared(Error::msg(why)))?,
+        seed,
     };
     let report =
-        repair(&subject, &corpus, &settings, &log).map_err(|error| (Outcome::Crash, error))?;
-    describe_search(&report, &subject, row);
-    if let Some(patch) = report.patches.first() {
-        let answer = read_answer(&subject).and_then(|read| {
-            read.inspect_err(|why| log(Event::Note(why.cause.clone())))
-                .ok()
-        });
-        describe_patch(patch, answer.as_ref(), &mut row.record);
+        repair(subject, &corpus, &settings, &log).map_err(|error| (Outcome::Crash, error))?;
+    describe_search(&report, subject, row);
+    Ok(report.patches.into_iter().next().map(|patch| {
+        describe_patch(&patch, &mut row.record);
         if let Some(score) = patch.score {
             row.log += &format!(
                 "score {score:.2e}; doubt: {}\n",
                 patch.doubt.unwrap_or("none")
             );
         }
-        row.patch = patch.diff_bytes.clone();
-        row.fix = String::from_utf8_lossy(&fix.unwrap_or_default()).into_owned();
-    }
-    Ok(())
+        row.patch = patch.diff_bytes;
+        patch.changes
+    }))
 }
 
 /// The bug with its tests run, and its fix.
@@ -152,6 +207,16 @@ impl Claim<'_> {
         Ok((subject, answer))
     }
 
+    /// Like [`Self::sources`], but without a checkout where the dataset has a quicker way.
+    pub(crate) fn program(&self) -> Result<(Program, Answer)> {
+        let Some((buggy, fixed)) = self.job.conditions.dataset.quick_sources(&self.job.bug) else {
+            return self.sources().map(|(_, program, answer)| (program, answer));
+        };
+        let program = Program::new(buggy);
+        let answer = Answer::of(fixed, &program);
+        Ok((program, answer))
+    }
+
     /// The bug's sources and its fix, for which no test is run.
     pub(crate) fn sources(&self) -> Result<(Workspace, Program, Answer)> {
         let (workspace, fix) =
@@ -177,7 +242,7 @@ fn study(assignment: &Assignment) -> Result<Finding> {
             let libraries = Classpath::of(workspace.project(), workspace.root());
             let filter = job.conditions.leak_filter.parse().map_err(Error::msg)?;
             let inquiry = Inquiry {
-                technique: Technique::named(&job.technique)?,
+                technique: Technique::named(job.technique_and_seed().0)?,
                 program,
                 corpus: &corpus,
                 guard: &LeakGuard::new(filter, program.files(), &corpus)?,
@@ -211,7 +276,7 @@ fn study(assignment: &Assignment) -> Result<Finding> {
 fn focus(given: Given, answer: &Answer, program: &Program) -> Focus {
     match given {
         Given::Nothing => Focus::Anywhere,
-        Given::Statement => Focus::Statements(answer.faulty_places(program)),
+        Given::Statement | Given::Candidate => Focus::Statements(answer.faulty_places(program)),
         Given::Method => Focus::Methods(answer.faulty_places(program)),
     }
 }
@@ -245,9 +310,6 @@ fn describe_search(report: &Report, subject: &Subject, row: &mut Row) {
     row.record.seconds = Some(to_milliseconds(report.seconds + recorded_cost));
     row.record.search_seconds = Some(to_milliseconds(report.search_seconds));
     row.record.tested = Some(report.tested);
-    for test in baseline.failing() {
-        row.log += &format!("failing: {}\n", test.name);
-    }
     let rejected = serde_json::to_string(&report.rejected).unwrap_or_default();
     row.log += &format!(
         "tested {} patches for {} statements; rejected: {rejected}\n",
@@ -255,15 +317,7 @@ fn describe_search(report: &Report, subject: &Subject, row: &mut Row) {
     );
 }
 
-fn describe_patch(patch: &Patch, answer: Option<&Answer>, record: &mut Record) {
-    let patched = patched_files(patch);
-    let is_identical = answer.is_some_and(|answer| answer.is_identical(&patched));
-    record.verdict = Some(if is_identical {
-        Verdict::Identical
-    } else {
-        Verdict::Unlabelled
-    });
-    record.fingerprint = fingerprint(&patched);
+fn describe_patch(patch: &Patch, record: &mut Record) {
     record.operator = patch.operator.to_owned();
     (record.patch_path, record.patch_line) = (patch.path.display().to_string(), Some(patch.line));
     record.donor_origin = patch

@@ -1,5 +1,6 @@
 //! An experiment's file, and what it comes to once its paths, bugs and indexes are resolved.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -12,9 +13,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::datasets::{Dataset, Kind};
 use crate::job::{Conditions, Given, Job};
+use crate::outside;
 use crate::studies::Study;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
+const REUSING: [&str; 2] = ["sharpfix", "ssfix"];
 const STUDY_BUDGET: &str = "60s";
 const LONGEST: Duration = Duration::from_secs(365 * 24 * 3600);
 
@@ -32,6 +35,9 @@ struct File {
     time_limit: Option<String>,
     memory_limit: Option<String>,
     labels: Option<String>,
+    trials: Option<std::num::NonZeroU8>,
+    #[serde(default)]
+    tools: BTreeMap<String, ToolSection>,
     dataset: DatasetSection,
 }
 
@@ -43,6 +49,12 @@ struct DatasetSection {
     bugs: Option<OneOrMany>,
     set: Option<String>,
     jdk: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ToolSection {
+    command: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -101,23 +113,46 @@ impl Experiment {
         if let Some((asked, written)) = study.zip(file.study).filter(|it| it.0 != it.1) {
             return Err(wrong(format!("`study` is \"{written}\", not \"{asked}\"")).into());
         }
-        let study = study.or(file.study);
-        // A study's task measures all that the study compares.
-        let techniques = study.map_or(list(file.techniques), |it| vec![it.to_string()]);
-        if study.is_none() {
-            techniques
-                .iter()
-                .try_for_each(|name| Technique::named(name).map(drop))?;
+        let asked = study.or(file.study);
+        let (is_reuse, study) = (
+            asked == Some(Study::Reuse),
+            asked.filter(|&it| it != Study::Reuse),
+        );
+        let mut tools = BTreeMap::new();
+        for (name, ToolSection { mut command }) in file.tools {
+            outside::check(&name, &command).map_err(wrong)?;
+            if command[0].contains('/') {
+                command[0] = base.join(&command[0]).display().to_string();
+            }
+            tools.insert(name, command);
         }
+        let techniques = match (study, file.techniques) {
+            // A study's task measures all that the study compares.
+            (Some(study), _) => vec![study.to_string()],
+            (None, None) if is_reuse => REUSING.map(str::to_owned).into(),
+            (None, named) => with_trials(&list(named), file.trials.map_or(1, Into::into), &tools)?,
+        };
         if techniques.is_empty() {
             return Err(wrong("`techniques` is missing or empty".to_owned()).into());
         }
-        let given: Vec<Given> = list(file.given)
+        let given = list(file.given)
             .iter()
             .map(|name| name.parse())
             .collect::<Result<_, _>>()
             .map_err(wrong)?;
-        let budget = file.budget.as_deref().or(study.map(|_| STUDY_BUDGET));
+        let given: Vec<Given> = if is_reuse {
+            vec![Given::Candidate]
+        } else {
+            given
+        };
+        if given.contains(&Given::Candidate)
+            && techniques.iter().any(|it| !REUSING.contains(&it.as_str()))
+        {
+            return Err(
+                wrong("only sharpfix and ssfix can be given a candidate".to_owned()).into(),
+            );
+        }
+        let budget = file.budget.as_deref().or(asked.map(|_| STUDY_BUDGET));
         let budget = budget
             .map_or(Err("`budget` is missing".to_owned()), |it| {
                 duration("budget", it)
@@ -170,6 +205,7 @@ impl Experiment {
                 index,
                 time_limit_seconds: time_limit.as_secs_f64(),
                 memory_limit_bytes: memory_limit,
+                tools,
                 study,
                 dataset,
             },
@@ -196,6 +232,28 @@ impl Experiment {
         }
         jobs
     }
+}
+
+/// Each of `names`, and after a seeded one its further trials.
+fn with_trials(
+    names: &[String],
+    trials: u8,
+    tools: &BTreeMap<String, Vec<String>>,
+) -> Result<Vec<String>, Problem> {
+    let mut all = Vec::new();
+    for name in names {
+        let is_seeded = match tools.get(name) {
+            Some(command) => outside::is_seeded(command),
+            None => Technique::named(name)?.is_seeded,
+        };
+        all.push(name.clone());
+        all.extend(
+            (2..=trials)
+                .filter(|_| is_seeded)
+                .map(|trial| format!("{name}@{trial}")),
+        );
+    }
+    Ok(all)
 }
 
 /// A part of an index would give numbers that hold for no corpus one could name.

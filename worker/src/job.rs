@@ -1,5 +1,6 @@
 //! One task: a bug, a technique and a setting, with all that a worker needs to run it.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
@@ -16,11 +17,13 @@ pub enum Given {
     Nothing,
     Statement,
     Method,
+    /// The statement, and a candidate that holds the fix's ingredient.
+    Candidate,
 }
 
 impl fmt::Display for Given {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["nothing", "statement", "method"][*self as usize])
+        f.write_str(["nothing", "statement", "method", "candidate"][*self as usize])
     }
 }
 
@@ -28,11 +31,16 @@ impl FromStr for Given {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let found = [Self::Nothing, Self::Statement, Self::Method]
-            .into_iter()
-            .find(|given| given.to_string() == name);
+        let found = [
+            Self::Nothing,
+            Self::Statement,
+            Self::Method,
+            Self::Candidate,
+        ]
+        .into_iter()
+        .find(|given| given.to_string() == name);
         found.ok_or(format!(
-            "`given` is \"{name}\"; choose nothing, statement or method"
+            "`given` is \"{name}\"; choose nothing, statement, method or candidate"
         ))
     }
 }
@@ -51,6 +59,9 @@ pub(crate) struct Conditions {
     pub(crate) dataset: Dataset,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) study: Option<Study>,
+    /// The command of each outside tool.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) tools: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -65,6 +76,15 @@ impl Job {
     /// Such as `Math-85/sharpfix.nothing`, which is also where its files go.
     pub fn name(&self) -> String {
         task_name(&self.bug, &self.technique, self.given)
+    }
+
+    /// `jgenprog@2` is the second trial of `jgenprog`, whose number is its seed.
+    pub(crate) fn technique_and_seed(&self) -> (&str, u64) {
+        let trial = self
+            .technique
+            .rsplit_once('@')
+            .and_then(|(name, trial)| Some((name, trial.parse().ok()?)));
+        trial.unwrap_or((&self.technique, 1))
     }
 
     /// The same for the tasks that share a prepared bug.

@@ -1,8 +1,8 @@
 //! The developer's fix, and all that is done with it. No other crate can name [`Answer`].
 
 use graft_project::{FileChange, Problem, Workspace};
-use graft_repair::{Patch, Place, Program, Proposal};
-use graft_syntax::{Edit, Field, Kind, Node, SourceFile, added_tokens, changed_tokens};
+use graft_repair::{Place, Program, Proposal};
+use graft_syntax::{Edit, Kind, Node, SourceFile, added_tokens, changed_tokens};
 
 use crate::record::short_hash;
 
@@ -41,6 +41,30 @@ impl Answer {
             }
         }
         Ok(answer)
+    }
+
+    /// From the program's changed files as the developer left them.
+    pub(crate) fn of(mut fixed: Vec<SourceFile>, program: &Program) -> Self {
+        let goes_further = fixed.iter().any(|it| program.file(it.path()).is_none());
+        fixed.retain(|it| {
+            program
+                .file(it.path())
+                .is_some_and(|buggy| normal_form(it) != normal_form(buggy))
+        });
+        Self {
+            fixed,
+            goes_further,
+        }
+    }
+
+    /// The one file that it changes, before and after, if it does no more.
+    pub(crate) fn only_pair<'p>(
+        &self,
+        program: &'p Program,
+    ) -> Option<(&'p SourceFile, &SourceFile)> {
+        self.pairs(program)
+            .next()
+            .filter(|_| self.fixed.len() == 1 && !self.goes_further)
     }
 
     /// The statements that the fix changes, and both neighbours of what it inserts.
@@ -164,15 +188,18 @@ fn weight(mut code: &str) -> i64 {
     sum
 }
 
-pub(crate) fn patched_files(patch: &Patch) -> Vec<SourceFile> {
+pub(crate) fn patched_files(changes: &[FileChange], program: &Program) -> Vec<SourceFile> {
     let parse = |change: &FileChange| {
+        let encoding = program
+            .file(&change.path)
+            .map_or("UTF-8", |it| it.encoding().name());
         SourceFile::from_bytes(
             &change.path,
             change.content.as_deref().unwrap_or_default(),
-            patch.encoding,
+            encoding,
         )
     };
-    patch.changes.iter().map(parse).collect()
+    changes.iter().map(parse).collect()
 }
 
 /// The same for patches that give the same tree, whatever made them. Labels are stored under it, so
@@ -194,7 +221,7 @@ fn normal_form(file: &SourceFile) -> String {
 }
 
 fn write_tree(node: Node<'_>, form: &mut String) {
-    let node = without_braces(node.without_parentheses());
+    let node = node.without_parentheses().without_braces();
     if node.is_leaf() {
         *form += node.text();
         form.push('\0');
@@ -202,16 +229,6 @@ fn write_tree(node: Node<'_>, form: &mut String) {
         form.push('\x02');
         node.children().for_each(|child| write_tree(child, form));
         form.push('\x03');
-    }
-}
-
-pub(crate) fn without_braces(node: Node<'_>) -> Node<'_> {
-    let is_body = matches!(node.field(), Field::Then | Field::Else)
-        || node.parent_kind().is_some_and(Kind::is_loop);
-    let mut statements = node.parts();
-    match (node.kind(), statements.next(), statements.next()) {
-        (Kind::Block, Some(only), None) if is_body => only,
-        _ => node,
     }
 }
 

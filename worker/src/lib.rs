@@ -6,6 +6,7 @@ mod experiment;
 mod job;
 mod judge;
 mod labels;
+mod outside;
 mod reach;
 mod record;
 mod run;

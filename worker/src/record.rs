@@ -22,6 +22,8 @@ pub enum Outcome {
     Crash,
     /// Of a study's task.
     Measured,
+    /// No candidate could be given, so the bug is not counted.
+    Ineligible,
 }
 
 impl fmt::Display for Outcome {
@@ -34,6 +36,7 @@ impl fmt::Display for Outcome {
                 "setup-error",
                 "crash",
                 "measured",
+                "ineligible",
             ][*self as usize],
         )
     }

@@ -109,6 +109,16 @@ impl<'a> Gatherer<'_, 'a> {
         self.add(node.text(), of, node.precedence(), source, 0.0)
     }
 
+    pub(crate) fn truth(&mut self) -> Option<usize> {
+        self.add(
+            "true",
+            &Type::BOOLEAN,
+            Precedence::PRIMARY,
+            Source::Literal(Value::Whole(1)),
+            0.0,
+        )
+    }
+
     fn add(
         &mut self,
         text: &str,

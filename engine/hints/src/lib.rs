@@ -6,6 +6,7 @@ mod atoms;
 mod audit;
 mod baselines;
 mod candidates;
+mod conditions;
 mod corrected;
 mod desire;
 mod distance;

@@ -15,6 +15,13 @@ pub(crate) fn probed(site: &Site<'_>, generators: &[String]) -> String {
     let (statement, span) = (site.statement, site.node.span());
     let (prelude, hook) = (prelude(site), hook(site, generators));
     let insert = |at: usize, text: &str| Edit::new(at..at, text);
+    if site.is_guard() {
+        let guard = format!("{{{prelude} if ({hook}) {{");
+        return apply_edits(
+            statement.file().text(),
+            &[insert(span.start, &guard), insert(span.end, "}}")],
+        );
+    }
     let is_in_loop_test = statement.kind().is_loop()
         && statement
             .child(Field::Condition)
@@ -122,7 +129,14 @@ fn hook(site: &Site<'_>, generators: &[String]) -> String {
             ),
         ))
     });
-    let original = apply_edits(site.node.text(), &kept.collect::<Vec<_>>());
+    let original = apply_edits(
+        if site.is_guard() {
+            "true"
+        } else {
+            site.node.text()
+        },
+        &kept.collect::<Vec<_>>(),
+    );
     let mut chosen = format!("{ROW}.enter() ? ({original}) : ");
     for (generator, number) in generators.iter().zip(1..) {
         let _ = write!(chosen, "{ROW}.takes({number}) ? ({}) : ", flat(generator));

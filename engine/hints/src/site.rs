@@ -84,13 +84,17 @@ impl<'a> Site<'a> {
             site: node,
             atoms: Vec::new(),
         };
-        let expression = read(node, &mut gatherer, is_condition(node))?;
+        let expression = match node == statement {
+            true => Expression::atom(gatherer.truth()?, &gatherer.atoms),
+            false => read(node, &mut gatherer, is_condition(node))?,
+        };
         gatherer.add_literals();
         if is_wide {
             gatherer.add_surroundings();
         }
         // A wider argument could reach another overload, and a wider branch widen the other.
-        let may_widen = !matches!(node.parent_kind(), Some(Kind::Arguments | Kind::Ternary));
+        let may_widen = node != statement
+            && !matches!(node.parent_kind(), Some(Kind::Arguments | Kind::Ternary));
         let wanted =
             Some(types.wanted_for(node)).filter(|it| may_widen && matches!(it, Type::Primitive(_)));
         let wanted = wanted
@@ -104,6 +108,11 @@ impl<'a> Site<'a> {
             expression,
             atoms: gatherer.atoms,
         })
+    }
+
+    /// It stands for an `if (true)` around its statement.
+    pub(crate) fn is_guard(&self) -> bool {
+        self.node == self.statement
     }
 
     /// The source of one of its expression's parts.

@@ -1,11 +1,15 @@
-//! What the default technique knows beyond the order of the suspects.
+//! What a technique may know beyond the order of the suspects.
 
 use std::cell::RefCell;
 
 use graft_jvm::{Effect, TestRun};
 use graft_localize::Suspect;
 use graft_project::Workspace;
-use graft_syntax::{Kind, Libraries, Node, SourceFile};
+use graft_syntax::{Edit, Kind, Libraries, Node, SourceFile};
+
+use crate::reuse::{CANDIDATES_PER_SUSPECT, HITS_PER_QUERY};
+
+type Conditions<'a> = &'a dyn Fn(Node<'_>) -> anyhow::Result<Vec<Edit>>;
 
 pub struct Clues<'a> {
     /// The likeliest first.
@@ -17,9 +21,32 @@ pub struct Clues<'a> {
     pub is_exhaustive: bool,
     /// One for each verdict that the technique has not seen yet, in the order of its proposals.
     pub effects: RefCell<Vec<Effect>>,
+    /// For a technique that draws lots.
+    pub seed: u64,
+    /// Reuse only the candidate of this rank.
+    pub candidate: Option<usize>,
+    /// Fits conditions to the values that would rescue the failing tests, which takes test runs.
+    pub conditions: Option<Conditions<'a>>,
 }
 
 impl<'a> Clues<'a> {
+    /// The candidates that a technique of search and reuse is to go through.
+    pub(crate) fn to_reuse<C, I: Iterator<Item = C>>(
+        &self,
+        ranked: I,
+    ) -> impl Iterator<Item = C> + use<C, I> {
+        let (skipped, taken) = self.candidate.map_or((0, CANDIDATES_PER_SUSPECT), |rank| {
+            (rank.saturating_sub(1), 1)
+        });
+        ranked.skip(skipped).take(taken)
+    }
+
+    /// How many local statements to consider.
+    pub(crate) fn depth(&self) -> usize {
+        self.candidate
+            .map_or(CANDIDATES_PER_SUSPECT, |_| HITS_PER_QUERY)
+    }
+
     /// Knowing nothing but the places.
     pub fn at(places: &[Node<'a>], libraries: &'a dyn Libraries) -> Self {
         Self {
@@ -28,6 +55,9 @@ impl<'a> Clues<'a> {
             libraries,
             is_exhaustive: false,
             effects: RefCell::default(),
+            seed: 1,
+            candidate: None,
+            conditions: None,
         }
     }
 }

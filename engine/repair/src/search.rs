@@ -8,7 +8,7 @@ use anyhow::Result;
 use graft_hints::{Evidence, Hint, Scoring};
 use graft_jvm::Verdict;
 use graft_search::{Corpus, LeakFilter, LeakGuard};
-use graft_syntax::{NoLibraries, Node};
+use graft_syntax::Node;
 use rustc_hash::FxHashSet;
 
 use crate::appraisal::{RIVAL, UNLIKELY, appraise};
@@ -46,6 +46,8 @@ pub struct Settings {
     pub leak_filter: LeakFilter,
     /// Whether a search without a patch ends with hints, for which it may overrun the budget.
     pub hints: bool,
+    /// For a technique that draws lots.
+    pub seed: u64,
 }
 
 /// An empty [`graft_search::Federation`] stands for no corpus.
@@ -85,12 +87,19 @@ pub(crate) fn search(
             versions.join(", ")
         )));
     }
-    // Reading the libraries takes time, and only a ranking technique and hints use them.
+    // Reading the libraries takes time, and only a ranking technique and probes use them.
     let libraries = LazyCell::new(|| subject.libraries());
+    let deadline = clock.deadline();
+    let conditions = |statement: Node<'_>| subject.conditions(&*libraries, statement, deadline);
     let clues = if settings.technique.ranks {
         subject.clues(&*libraries)
     } else {
-        Clues::at(&[], &NoLibraries)
+        subject.plain_clues()
+    };
+    let clues = Clues {
+        seed: settings.seed,
+        conditions: Some(&conditions),
+        ..clues
     };
     let scene = Scene {
         corpus,
@@ -207,7 +216,7 @@ impl<'a> Search<'a> {
     /// Goes on until enough proposals pass in warm JVMs, which is [`Outcome::Plausible`].
     fn screen(&mut self) -> Result<(Vec<Proposal<'a>>, Outcome)> {
         let (validator, settings) = (&self.subject.validator, self.settings);
-        let mut queue = if settings.technique.ranks {
+        let mut queue = if settings.technique.learns {
             validator.inquiring_queue()
         } else {
             validator.queue()
@@ -275,7 +284,7 @@ impl<'a> Search<'a> {
                 };
             };
             self.count(&proposal, &judgement.verdict);
-            if settings.technique.ranks {
+            if settings.technique.learns {
                 self.clues.effects.borrow_mut().push(judgement.effect);
             }
             if judgement.verdict != Verdict::Plausible || self.observer.is_some() {

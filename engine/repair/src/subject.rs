@@ -9,14 +9,16 @@ use graft_hints::{Advice, Adviser, Comparison, Scoring};
 use graft_jvm::{Classpath, Validator};
 use graft_localize::{Ranking, Suspect, rank_by_tests, weigh_suspects};
 use graft_project::{Problem, Workspace};
-use graft_syntax::{Libraries, Node, Types};
-use rustc_hash::FxHashSet;
+use graft_syntax::{Edit, Libraries, NoLibraries, Node, Types};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::clues::{Clues, missing_exception};
 use crate::patchable;
 use crate::preparation::Preparation;
 use crate::program::{Place, Program};
 use crate::progress::{Event, Progress};
+
+const TIME_PER_CONDITION: Duration = Duration::from_secs(20);
 
 /// What is known of where the fault lies.
 #[derive(Debug, Clone)]
@@ -26,6 +28,8 @@ pub enum Focus {
     Statements(Vec<Place>),
     /// In the methods around these statements.
     Methods(Vec<Place>),
+    /// In this statement, and the candidate of this rank mends it.
+    Candidate(Place, usize),
 }
 
 pub struct Subject {
@@ -107,6 +111,7 @@ impl Subject {
         match &self.focus {
             Focus::Anywhere => self.ranked_statements(),
             Focus::Statements(places) => statements(places),
+            Focus::Candidate(place, _) => statements(std::slice::from_ref(place)),
             Focus::Methods(places) => {
                 let methods: Vec<_> = statements(places)
                     .into_iter()
@@ -162,6 +167,52 @@ impl Subject {
         ask(&adviser, &self.clues(libraries).suspects)
     }
 
+    /// Nopol's patches for a statement; none after the `deadline`.
+    pub(crate) fn conditions(
+        &self,
+        libraries: &dyn Libraries,
+        statement: Node<'_>,
+        deadline: Option<Instant>,
+    ) -> Result<Vec<Edit>> {
+        let deadline = deadline
+            .into_iter()
+            .fold(Instant::now() + TIME_PER_CONDITION, Ord::min);
+        let Some(file) = self
+            .program
+            .file(statement.file().path())
+            .filter(|_| Instant::now() < deadline)
+        else {
+            return Ok(Vec::new());
+        };
+        let adviser = Adviser {
+            validator: &self.validator,
+            types: &Types::new(self.program.files(), libraries),
+            progress: &drop,
+        };
+        adviser.conditions(file.node(statement.id()), deadline)
+    }
+
+    /// The suspects by their scores alone, as the published techniques have them.
+    pub(crate) fn plain_clues(&self) -> Clues<'_> {
+        let mut scores = FxHashMap::default();
+        for location in &self.ranking.locations {
+            let statement = self
+                .program
+                .file(&location.path)
+                .and_then(|it| it.statement_at(location.line));
+            scores.entry(statement).or_insert(location.evidence.ochiai);
+        }
+        let mut clues = Clues::at(&self.suspects(), &NoLibraries);
+        clues
+            .suspects
+            .iter_mut()
+            .for_each(|it| it.weight = scores.get(&Some(it.node)).copied().unwrap_or(1.0));
+        if let Focus::Candidate(_, rank) = self.focus {
+            clues.candidate = Some(rank);
+        }
+        clues
+    }
+
     /// The weighed suspects, within the focus, and what else the failures tell.
     pub fn clues<'a>(&'a self, libraries: &'a dyn Libraries) -> Clues<'a> {
         let baseline = self.validator.baseline();
@@ -170,7 +221,7 @@ impl Subject {
         match self.focus {
             Focus::Anywhere => suspects.retain(|it| self.patchable.contains(it.node.file().path())),
             Focus::Methods(_) => suspects.retain(|it| known.contains(&it.node)),
-            Focus::Statements(_) => {
+            Focus::Statements(_) | Focus::Candidate(..) => {
                 let thrown = |node| suspects.iter().find(|it| it.node == node)?.thrown.clone();
                 suspects = known
                     .iter()

@@ -2,6 +2,7 @@
 
 mod compose;
 mod diff;
+mod difference;
 mod edit;
 mod encoding;
 mod file;
@@ -19,6 +20,7 @@ mod statement;
 mod types;
 
 pub use diff::{added_tokens, changed_tokens, line_fates, unified_diff};
+pub use difference::{Difference, differences, form};
 pub use edit::{Edit, apply_edits};
 pub use encoding::Encoding;
 pub use file::{MAX_DEPTH, MAX_SOURCE_BYTES, SourceFile};

@@ -68,6 +68,7 @@ fn table(table: &Table) -> String {
         );
     }
     html + "</table></div>\n"
+        + &plot::bars(table)
         + &table
             .notes
             .iter()

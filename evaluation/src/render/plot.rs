@@ -1,9 +1,10 @@
-//! Bugs repaired correctly against time, as inline SVG.
+//! Plots, as inline SVG.
 
 use anyhow::Result;
 
 use super::html::plain;
 use crate::summary::{Section, only};
+use crate::table::{Cell, Table};
 
 const LEFT: f64 = 50.0;
 const WIDTH: f64 = 540.0;
@@ -87,6 +88,59 @@ pub(super) fn correct_against_time(section: &Section) -> Result<String> {
     Ok(format!(
         "<h2>{title}</h2>\n<svg viewBox=\"0 0 800 300\" role=\"img\" aria-label=\"{title}\">{svg}</svg>\n"
     ))
+}
+
+/// A group of bars for each row; empty unless the table has columns to draw.
+pub(super) fn bars(table: &Table) -> String {
+    const BAR: f64 = 12.0;
+    const NAMES: f64 = 170.0;
+    let counts = |row: &[Cell]| {
+        Vec::from_iter(row.iter().skip(1).take(table.drawn).map(|it| {
+            if let Cell::Count(count) = it {
+                *count
+            } else {
+                0
+            }
+        }))
+    };
+    let Some(most) = table.rows.iter().flat_map(|it| counts(it)).max() else {
+        return String::new();
+    };
+    let (mut svg, group) = (String::new(), BAR * (table.drawn + 1) as f64);
+    let bar = |x: f64, y: f64, width: f64, column: usize| {
+        format!(
+            "<rect x=\"{x}\" y=\"{y}\" width=\"{width:.1}\" height=\"{}\" fill=\"{}\"/>",
+            BAR - 1.0,
+            COLOURS[column % COLOURS.len()]
+        )
+    };
+    for (at, row) in table.rows.iter().enumerate() {
+        let top = TOP + group * at as f64;
+        svg += &label(NAMES - 8.0, top + group / 2.0, "end", &row[0].to_string());
+        for (column, count) in counts(row).into_iter().enumerate() {
+            let (y, width) = (
+                top + BAR * column as f64,
+                count as f64 / most.max(1) as f64 * (WIDTH - NAMES),
+            );
+            svg += &(bar(NAMES, y, width, column)
+                + &label(
+                    NAMES + width + 4.0,
+                    y + BAR - 2.0,
+                    "start",
+                    &count.to_string(),
+                ));
+        }
+    }
+    for (column, name) in table.columns.iter().skip(1).take(table.drawn).enumerate() {
+        let y = TOP + 20.0 * column as f64;
+        svg += &(bar(LEFT + WIDTH + 20.0, y, 24.0, column)
+            + &label(LEFT + WIDTH + 50.0, y + BAR - 2.0, "start", name));
+    }
+    let height = TOP + (group * table.rows.len() as f64).max(20.0 * table.drawn as f64);
+    format!(
+        "<svg viewBox=\"0 0 800 {height}\" role=\"img\" aria-label=\"{}\">{svg}</svg>\n",
+        plain(&table.title)
+    )
 }
 
 fn label(x: f64, y: f64, anchor: &str, text: &str) -> String {

@@ -6,7 +6,7 @@ use crate::table::{Cell, Table};
 
 const RANKS: [usize; 3] = [1, 5, 10];
 
-pub(super) fn tables(all: &Findings<'_>) -> Vec<Table> {
+pub(super) fn tables(all: &Findings<'_>, _published: bool) -> Vec<Table> {
     let mut tables = Vec::new();
     for (given, rows) in all.by("given") {
         let title = |what| title(what, &rows.distinct("dataset"), given);

@@ -1,6 +1,7 @@
 //! The findings of studies, and their tables.
 
 mod hints;
+mod retrieval;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
@@ -21,10 +22,14 @@ const KEY: [&str; 7] = [
     "leak_filter",
     "outcome",
 ];
-const STUDIES: [(&str, Tables); 1] = [("hints", hints::tables)];
+const STUDIES: [(&str, Tables); 3] = [
+    ("hints", hints::tables),
+    ("ingredients", retrieval::ingredients),
+    ("search", retrieval::search),
+];
 
-/// From one study's findings on one dataset.
-type Tables = fn(&Findings<'_>) -> Vec<Table>;
+/// From one study's findings on one dataset, and whether to show the published figures too.
+type Tables = fn(&Findings<'_>, bool) -> Vec<Table>;
 
 /// A row of `findings.csv`. Truth values and numbers are read as numbers.
 pub(crate) struct Finding(HashMap<String, (String, Option<f64>)>);
@@ -187,7 +192,7 @@ pub(crate) fn refuse_repeats(findings: &[Finding]) -> Result<(), Problem> {
     }
 }
 
-pub(crate) fn tables(findings: &[Finding]) -> Vec<Table> {
+pub(crate) fn tables(findings: &[Finding], published: bool) -> Vec<Table> {
     let mut tables = Vec::new();
     for (study, make) in STUDIES {
         let own = Findings(
@@ -199,7 +204,7 @@ pub(crate) fn tables(findings: &[Finding]) -> Vec<Table> {
         tables.extend(
             BTreeMap::from_iter(own.by("dataset"))
                 .values()
-                .flat_map(make),
+                .flat_map(|it| make(it, published)),
         );
     }
     tables

@@ -40,6 +40,7 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
         top: usize::MAX,
         leak_filter: LeakFilter::None,
         hints: false,
+        seed: 1,
     };
     let agreement = study_agreement(&subject, &settings, &progress)?;
     drop(status);

@@ -1,4 +1,5 @@
 mod agreement;
+mod history;
 mod reach;
 
 use anyhow::Result;
@@ -16,6 +17,18 @@ pub(crate) enum Command {
     /// Hold hints against the developers' fixes, beside three baselines
     #[command(after_help = "Example:\n  graft study hints hints.toml --out runs/hints")]
     Hints(RunArgs),
+    /// Classify the simple fixes, and look for their ingredients in the program and the corpus
+    #[command(
+        after_help = "Example:\n  graft study ingredients table-1.toml --out runs/ingredients"
+    )]
+    Ingredients(RunArgs),
+    /// Tell how soon each way to search finds a simple fix's ingredient
+    #[command(after_help = "Example:\n  graft study search table-1.toml --out runs/search")]
+    Search(RunArgs),
+    /// Repair from the faulty statement and a candidate that holds the ingredient
+    #[command(after_help = "Example:\n  graft study reuse reuse.toml --out runs/reuse")]
+    Reuse(RunArgs),
+    History(history::Args),
 }
 
 pub(crate) fn run(command: Command, json: bool) -> Result<Found> {
@@ -23,5 +36,9 @@ pub(crate) fn run(command: Command, json: bool) -> Result<Found> {
         Command::Reach(args) => reach::run(args, json),
         Command::Agreement(args) => agreement::run(args, json),
         Command::Hints(args) => run_as(args, Some(Study::Hints), json),
+        Command::Ingredients(args) => run_as(args, Some(Study::Ingredients), json),
+        Command::Search(args) => run_as(args, Some(Study::Search), json),
+        Command::Reuse(args) => run_as(args, Some(Study::Reuse), json),
+        Command::History(args) => history::run(args, json),
     }
 }

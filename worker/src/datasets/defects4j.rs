@@ -3,11 +3,14 @@
 //! A checkout's `.git` and its properties give the fix away, so both are removed. Of what
 //! `defects4j export` offers, nothing that is derived from the fix is asked for.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use graft_project::TempFolder;
+use graft_syntax::SourceFile;
 use walkdir::WalkDir;
 
 use super::Bug;
@@ -155,6 +158,68 @@ pub(super) fn check_out(home: &Path, bug: &str, project: &Path) -> Result<Bug> {
             .collect(),
         fix: Some(fix),
     })
+}
+
+/// The buggy sources and the fixed versions of those that change, straight from the project's
+/// repository. `None` where only a checkout can make them, as from Subversion.
+pub(super) fn sources(home: &Path, bug: &str) -> Option<(Vec<SourceFile>, Vec<SourceFile>)> {
+    let (name, id) = bug.rsplit_once('-')?;
+    let folder = home.join("framework/projects").join(name);
+    let cell = |file: &str, key: &str, column: usize| {
+        let rows = lines(&fs::read(folder.join(file)).ok()?);
+        Some(
+            rows.iter()
+                .find(|it| it.split(',').next() == Some(key))?
+                .split(',')
+                .nth(column)?
+                .to_owned(),
+        )
+    };
+    let revision = cell("active-bugs.csv", id, 2)?;
+    let module = fs::read_to_string(home.join(format!("framework/core/Project/{name}.pm"))).ok()?;
+    let repository = home.join(format!(
+        "project_repos/{}.git",
+        module.split_once("my $name = \"")?.1.split('"').next()?
+    ));
+    let (scratch, root) = (
+        TempFolder::new().ok()?,
+        cell("dir-layout.csv", &revision, 1)?,
+    );
+    let work = scratch.path().join("work");
+    fs::create_dir(&work).ok()?;
+    let git = |args: &[&str]| {
+        let mut command = Command::new("git");
+        command
+            .args(args)
+            .current_dir(&work)
+            .env("GIT_DIR", &repository)
+            .env("GIT_WORK_TREE", &work);
+        output(command.env("GIT_INDEX_FILE", scratch.path().join("index"))).ok()
+    };
+    git(&["restore", "--source", &revision, "--", &root])?;
+    let read = || -> BTreeMap<PathBuf, Vec<u8>> {
+        let roots = [work.join(&root)];
+        files(&roots, "java")
+            .filter_map(|it| Some((it.strip_prefix(&work).ok()?.to_owned(), fs::read(&it).ok()?)))
+            .collect()
+    };
+    let mut fixed = read();
+    // The patch runs from fixed to buggy.
+    git(&[
+        "apply",
+        "--ignore-whitespace",
+        folder.join(format!("patches/{id}.src.patch")).to_str()?,
+    ])?;
+    let buggy = read();
+    fixed.retain(|path, bytes| buggy.get(path) != Some(bytes));
+    let parse = |files: BTreeMap<PathBuf, Vec<u8>>| {
+        Vec::from_iter(
+            files
+                .into_iter()
+                .map(|(path, bytes)| SourceFile::from_bytes(path, &bytes, "UTF-8")),
+        )
+    };
+    Some((parse(buggy), parse(fixed))).filter(|it| !it.1.is_empty())
 }
 
 /// The extras, then the entries of `classpath` that exist and are not the project's own classes.

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use graft_project::{Jdk, Problem};
+use graft_syntax::SourceFile;
 use serde::{Deserialize, Serialize};
 
 use crate::record::short_hash;
@@ -155,6 +156,11 @@ impl Dataset {
             (_, None) => bug,
         }
         .to_owned()
+    }
+
+    /// The buggy sources, and the fixed versions of those that change.
+    pub(crate) fn quick_sources(&self, bug: &str) -> Option<(Vec<SourceFile>, Vec<SourceFile>)> {
+        (self.kind == Kind::Defects4j).then(|| defects4j::sources(&self.path, bug))?
     }
 
     /// `project` is a path that does not exist yet.

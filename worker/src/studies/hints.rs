@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use graft_repair::{Action, Hint, Step, Visit};
-use graft_syntax::{Kind, Node, SourceFile, apply_edits};
+use graft_syntax::{
+    Difference, Edit, Kind, Node, SourceFile, apply_edits, changed_tokens, differences, form,
+};
 
-use super::difference::{Difference, differences, form};
 use super::finding::{Measured, rounded};
 use crate::attempt::Assignment;
 use crate::judge::Answer;
@@ -157,19 +158,12 @@ impl<'a> Fix<'a> {
         let is_site = |it: &Node<'_>| {
             let patched = apply_edits(
                 buggy.text(),
-                &[graft_syntax::Edit::new(
-                    site.span(),
-                    format!("({})", it.text()),
-                )],
+                &[Edit::new(site.span(), format!("({})", it.text()))],
             );
             differences(SourceFile::parse(patched).root(), fixed.root()).is_empty()
         };
         let first = self.differences.first()?;
-        let start = first.new.first().copied().or_else(|| {
-            graft_syntax::changed_tokens(fixed, buggy)
-                .into_iter()
-                .next()
-        })?;
+        let start = first.new.first().copied().unwrap_or(first.within.1);
         let around = std::iter::once(start)
             .chain(start.ancestors())
             .take_while(|it| !it.is_statement());
@@ -196,7 +190,7 @@ impl<'a> Fix<'a> {
             return false;
         };
         let statement = buggy.node(hint.statement);
-        let is_here = graft_syntax::changed_tokens(buggy, fixed)
+        let is_here = changed_tokens(buggy, fixed)
             .into_iter()
             .any(|it| it.ancestors().find(|it| it.is_proper_statement()) == Some(statement));
         let added: Vec<String> = self

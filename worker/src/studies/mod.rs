@@ -1,8 +1,9 @@
 //! Studies: tasks that measure one part of repair, and yield findings in place of a patch.
 
-mod difference;
 pub(crate) mod finding;
 mod hints;
+mod ingredient;
+mod retrieval;
 
 use std::fmt;
 
@@ -10,19 +11,22 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use self::finding::Measured;
+pub(crate) use self::retrieval::promising_candidate;
 use crate::attempt::Assignment;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Study {
     Hints,
+    Ingredients,
+    Search,
+    /// Its rows are those of repairs, given a candidate.
+    Reuse,
 }
 
 impl fmt::Display for Study {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Hints => "hints",
-        })
+        f.write_str(&format!("{self:?}").to_lowercase())
     }
 }
 
@@ -30,6 +34,9 @@ impl Study {
     pub(crate) fn run(self, assignment: &Assignment, log: &mut String) -> Result<Vec<Measured>> {
         match self {
             Self::Hints => hints::measure(assignment, log),
+            Self::Ingredients => retrieval::ingredients(assignment),
+            Self::Search => retrieval::search(assignment),
+            Self::Reuse => anyhow::bail!("reuse is studied by repairs"),
         }
     }
 }

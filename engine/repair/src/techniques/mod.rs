@@ -1,14 +1,20 @@
 //! The repair techniques. Each proposes edits, lazily and best first, and validates nothing.
 
+mod evolution;
 mod graft;
-mod sharpfix;
-mod ssfix;
+mod hdrepair;
+mod jgenprog;
+mod jkali;
+mod nopol;
+pub(crate) mod sharpfix;
+pub(crate) mod ssfix;
 
 use anyhow::Result;
 use graft_project::Problem;
 use graft_search::{Corpus, LeakGuard};
 use graft_syntax::Node;
 
+pub use self::hdrepair::kinds_of_fixes;
 use crate::clues::Clues;
 use crate::program::Program;
 use crate::proposal::Proposal;
@@ -41,7 +47,11 @@ fn or_error<'a>(found: Result<impl Iterator<Item = Proposal<'a>> + 'a>) -> Propo
 #[derive(Debug, Clone, Copy)]
 pub struct Technique {
     pub name: &'static str,
-    /// It weighs its proposals and learns from their verdicts, so the first that passes need not win.
+    /// It hears the effect of each proposal, and may hold the next back until then.
+    pub learns: bool,
+    /// Its proposals depend on [`Clues::seed`].
+    pub is_seeded: bool,
+    /// It weighs its proposals, so the first that passes need not win.
     pub ranks: bool,
     /// The end of its budget goes to expressions that are fitted to desired values.
     pub synthesizes: bool,
@@ -52,21 +62,43 @@ impl Technique {
     /// The default comes first.
     pub const ALL: &[Self] = &[
         Self {
-            ranks: true,
             synthesizes: true,
-            ..Self::new("graft", graft::propose)
+            ..Self::GRAFT
         },
         Self::new("sharpfix", sharpfix::propose),
         Self::new("ssfix", ssfix::propose),
+        Self::new("jkali", jkali::propose),
+        Self::seeded("jgenprog", jgenprog::propose),
         Self {
-            ranks: true,
-            ..Self::new("graft-no-synthesis", graft::propose)
+            learns: true,
+            ..Self::new("nopol", nopol::propose)
+        },
+        Self::seeded("hdrepair", hdrepair::propose),
+        Self {
+            name: "graft-no-synthesis",
+            ..Self::GRAFT
         },
     ];
+
+    const GRAFT: Self = Self {
+        learns: true,
+        ranks: true,
+        ..Self::new("graft", graft::propose)
+    };
+
+    const fn seeded(name: &'static str, propose: for<'a> fn(Scene<'a>) -> Proposals<'a>) -> Self {
+        Self {
+            learns: true,
+            is_seeded: true,
+            ..Self::new(name, propose)
+        }
+    }
 
     const fn new(name: &'static str, propose: for<'a> fn(Scene<'a>) -> Proposals<'a>) -> Self {
         Self {
             name,
+            learns: false,
+            is_seeded: false,
             ranks: false,
             synthesizes: false,
             propose,

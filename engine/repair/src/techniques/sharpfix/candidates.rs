@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::translation::Translator;
 use crate::proposal::Donor;
-use crate::reuse::{CANDIDATES_PER_SUSPECT, HITS_PER_QUERY};
+use crate::reuse::HITS_PER_QUERY;
 use crate::techniques::Scene;
 
 const STATEMENTS_PER_METHOD: usize = 2;
@@ -31,8 +31,12 @@ impl Candidate<'_> {
         self.translated.root()
     }
 
+    pub(super) fn statement(&self) -> Node<'_> {
+        self.translated.node(self.statement)
+    }
+
     pub(super) fn spellings(&self) -> impl Iterator<Item = Node<'_>> {
-        std::iter::once(self.translated.node(self.statement)).chain(self.as_written)
+        std::iter::once(self.statement()).chain(self.as_written)
     }
 }
 
@@ -64,7 +68,7 @@ impl<'a> Finder<'a> {
         statement: Node<'a>,
         member: Node<'a>,
     ) -> Result<impl Iterator<Item = Candidate<'a>> + use<'a>> {
-        let local = self.local.similar_to(statement, CANDIDATES_PER_SUSPECT);
+        let local = self.local.similar_to(statement, self.scene.clues.depth());
         let global = self.global(member)?;
         // Each list is scaled by its best score, taken before any filter. Ties favour local code.
         let best_local = local.first().map_or(1.0, |hit| hit.score);
@@ -91,12 +95,10 @@ impl<'a> Finder<'a> {
                 Found::Local(hit) => adapter.local(hit.statement, score).into_iter().collect(),
                 Found::Global(hit) => adapter.global(&hit, score).unwrap_or_default(),
             });
-        Ok(candidates
-            .zip(1..=CANDIDATES_PER_SUSPECT)
-            .map(|(mut candidate, rank)| {
-                candidate.donor.rank = rank;
-                candidate
-            }))
+        Ok(candidates.zip(1..).map(|(mut candidate, rank)| {
+            candidate.donor.rank = rank;
+            candidate
+        }))
     }
 
     fn global(&mut self, member: Node<'a>) -> Result<Vec<Rc<Hit>>> {

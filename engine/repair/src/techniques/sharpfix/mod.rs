@@ -18,7 +18,9 @@ use graft_syntax::{Classes, Node};
 
 use self::candidates::{Candidate, Finder};
 use self::matching::Matcher;
+pub(crate) use self::translation::Translator;
 use super::{Proposals, Scene, or_error};
+use crate::clues::Clues;
 use crate::proposal::Proposal;
 use crate::reuse::PATCHES_PER_CANDIDATE;
 use crate::reuse::modification::{self, Modification};
@@ -33,10 +35,24 @@ pub(super) fn propose(scene: Scene<'_>) -> Proposals<'_> {
     Box::new(suspects.flat_map(move |&suspect| reuser.proposals(suspect)))
 }
 
+/// Shows `look` each candidate's statement, translated, until it returns false.
+pub(crate) fn each_candidate<'a>(
+    scene: Scene<'a>,
+    statement: Node<'a>,
+    member: Node<'a>,
+    mut look: impl FnMut(Node<'_>) -> bool,
+) -> anyhow::Result<()> {
+    Finder::new(scene, false)
+        .candidates(statement, member)?
+        .all(|it| look(it.statement()));
+    Ok(())
+}
+
 /// Makes the patches of one statement after another.
 pub(super) struct Reuser<'a> {
     finder: RefCell<Finder<'a>>,
     classes: Classes<'a>,
+    clues: &'a Clues<'a>,
 }
 
 impl<'a> Reuser<'a> {
@@ -47,6 +63,7 @@ impl<'a> Reuser<'a> {
         Self {
             finder: Finder::new(scene, both_spellings).into(),
             classes: Classes::of(scene.program.files()),
+            clues: scene.clues,
         }
     }
 
@@ -58,7 +75,11 @@ impl<'a> Reuser<'a> {
             .finder
             .borrow_mut()
             .candidates(target.statement, target.member);
-        or_error(candidates.map(|found| found.flat_map(move |candidate| target.reuse(&candidate))))
+        or_error(candidates.map(|found| {
+            self.clues
+                .to_reuse(found)
+                .flat_map(move |candidate| target.reuse(&candidate))
+        }))
     }
 }
 

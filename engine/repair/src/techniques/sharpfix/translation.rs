@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::reuse::contexts::{Renaming, Symbol, contexts, rename, vote};
 
-pub(super) struct Translator<'a> {
+pub(crate) struct Translator<'a> {
     statement: Node<'a>,
     home: Home<'a>,
     /// The names in the target's method, then those that its class declares.
@@ -52,7 +52,7 @@ impl<'a> Home<'a> {
 }
 
 impl<'a> Translator<'a> {
-    pub(super) fn new(statement: Node<'a>, member: Node<'a>) -> Self {
+    pub(crate) fn new(statement: Node<'a>, member: Node<'a>) -> Self {
         let members = || member.parent().into_iter().flat_map(Node::parts);
         let methods = || members().filter(|node| node.kind() == Kind::Method);
         let fields = members()
@@ -73,7 +73,7 @@ impl<'a> Translator<'a> {
         }
     }
 
-    pub(super) fn translate(&self, method: Node<'_>) -> SourceFile {
+    pub(crate) fn translate(&self, method: Node<'_>) -> SourceFile {
         rename(method, &self.renaming(method))
     }
 

@@ -6,8 +6,8 @@ use graft_syntax::{Node, SourceFile};
 use rayon::prelude::*;
 
 use crate::proposal::Donor;
+use crate::reuse::HITS_PER_QUERY;
 use crate::reuse::contexts::{Context, Renaming, contexts, rename, vote};
-use crate::reuse::{CANDIDATES_PER_SUSPECT, HITS_PER_QUERY};
 use crate::techniques::Scene;
 
 /// A chunk of this many times the target's lines is skipped.
@@ -31,6 +31,7 @@ impl Candidate {
 
 pub(super) struct Finder<'a> {
     scene: Scene<'a>,
+    variant: Variant,
     local: ChunkSearch<'a>,
 }
 
@@ -40,8 +41,8 @@ enum Found<'a> {
 }
 
 impl<'a> Finder<'a> {
-    pub(super) fn new(scene: Scene<'a>) -> Self {
-        if !scene.corpus.has(Variant::SsFix) {
+    pub(super) fn new(scene: Scene<'a>, variant: Variant) -> Self {
+        if !scene.corpus.has(variant) {
             (scene.note)(
                 "the index has no ssfix postings, so ssFix sees only the chunks of similar methods; \
                  for its own search, build one with --postings k3wmd,ssfix",
@@ -55,7 +56,8 @@ impl<'a> Finder<'a> {
             .collect();
         Self {
             scene,
-            local: ChunkSearch::new(&methods, Variant::SsFix),
+            variant,
+            local: ChunkSearch::new(&methods, variant),
         }
     }
 
@@ -64,7 +66,7 @@ impl<'a> Finder<'a> {
         target: &Chunk<'a>,
         member: Node<'a>,
     ) -> Result<impl Iterator<Item = Candidate> + use<'a>> {
-        let (query, global) = if self.scene.corpus.has(Variant::SsFix) {
+        let (query, global) = if self.scene.corpus.has(self.variant) {
             self.search_chunks(target)?
         } else {
             self.search_methods(target, member)?
@@ -92,24 +94,22 @@ impl<'a> Finder<'a> {
                 Found::Local(chunk) => adapter.local(&chunk, score),
                 Found::Global(hit) => adapter.global(&hit),
             });
-        Ok(candidates
-            .zip(1..=CANDIDATES_PER_SUSPECT)
-            .map(|(mut candidate, rank)| {
-                candidate.donor.rank = rank;
-                candidate
-            }))
+        Ok(candidates.zip(1..).map(|(mut candidate, rank)| {
+            candidate.donor.rank = rank;
+            candidate
+        }))
     }
 
     fn search_chunks(&self, target: &Chunk<'a>) -> Result<(Query, Vec<Hit>)> {
-        let terms = Variant::SsFix.terms(target);
+        let terms = self.variant.terms(target);
         let mut statistics = self.local.statistics(&terms.distinct());
         statistics.add(
             &self
                 .scene
                 .corpus
-                .statistics(Variant::SsFix, &terms.distinct())?,
+                .statistics(self.variant, &terms.distinct())?,
         );
-        let query = Query::new(Variant::SsFix, &terms, &statistics);
+        let query = Query::new(self.variant, &terms, &statistics);
         let hits = self.scene.corpus.best(&query, HITS_PER_QUERY)?;
         Ok((query, hits))
     }
@@ -125,12 +125,12 @@ impl<'a> Finder<'a> {
         let (hits, methods): (Vec<&Hit>, Vec<Node<'_>>) = std::iter::zip(&hits, &files)
             .filter_map(|(hit, file)| Some((hit, file.methods().next()?)))
             .unzip();
-        let foreign = ChunkSearch::new(&methods, Variant::SsFix);
+        let foreign = ChunkSearch::new(&methods, self.variant);
 
-        let terms = Variant::SsFix.terms(target);
+        let terms = self.variant.terms(target);
         let mut statistics = self.local.statistics(&terms.distinct());
         statistics.add(&foreign.statistics(&terms.distinct()));
-        let query = Query::new(Variant::SsFix, &terms, &statistics);
+        let query = Query::new(self.variant, &terms, &statistics);
         let narrowed = |(chunk, score): (Chunk<'_>, f64)| {
             let index = methods
                 .iter()

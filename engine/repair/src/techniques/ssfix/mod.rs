@@ -11,7 +11,7 @@ mod candidates;
 mod matching;
 mod operators;
 
-use graft_search::Chunk;
+use graft_search::{Chunk, Variant};
 use graft_syntax::{Classes, Node};
 
 use self::candidates::{Candidate, Finder};
@@ -26,7 +26,7 @@ use crate::reuse::sieve::{Sieve, Sifted};
 const MAX_SUSPECTS: usize = 29;
 
 pub(super) fn propose(scene: Scene<'_>) -> Proposals<'_> {
-    let finder = Finder::new(scene);
+    let finder = Finder::new(scene, Variant::SsFix);
     let classes = Classes::of(scene.program.files());
     let suspects = scene.suspects.iter().take(MAX_SUSPECTS);
     let suspects =
@@ -39,8 +39,27 @@ pub(super) fn propose(scene: Scene<'_>) -> Proposals<'_> {
             chunk,
             sieve: Sieve::new(member, &classes),
         };
-        or_error(candidates.map(|found| found.flat_map(move |candidate| target.reuse(&candidate))))
+        or_error(candidates.map(|found| {
+            scene
+                .clues
+                .to_reuse(found)
+                .flat_map(move |candidate| target.reuse(&candidate))
+        }))
     }))
+}
+
+/// Shows `look` each candidate's chunk, translated, until it returns false.
+pub(crate) fn each_candidate<'a>(
+    scene: Scene<'a>,
+    variant: Variant,
+    statement: Node<'a>,
+    member: Node<'a>,
+    mut look: impl FnMut(&[Node<'_>]) -> bool,
+) -> anyhow::Result<()> {
+    Finder::new(scene, variant)
+        .candidates(&variant.target(statement), member)?
+        .all(|it| look(&it.nodes()));
+    Ok(())
 }
 
 struct Target<'a> {

@@ -1,25 +1,47 @@
 //! Where two trees differ, apart from parentheses and the order of commutative operands.
 
-use graft_syntax::{Field, Kind, Node};
-
-use crate::judge::without_braces;
+use crate::kind::{Field, Kind};
+use crate::node::Node;
 
 const COMMUTATIVE: [&str; 9] = ["+", "*", "&&", "||", "==", "!=", "&", "|", "^"];
 
 /// `old` gave way to `new`. Either may be empty; each holds siblings.
 #[derive(Debug)]
-pub(super) struct Difference<'o, 'n> {
-    pub(super) old: Vec<Node<'o>>,
-    pub(super) new: Vec<Node<'n>>,
+pub struct Difference<'o, 'n> {
+    pub old: Vec<Node<'o>>,
+    pub new: Vec<Node<'n>>,
+    /// What holds them, in each tree.
+    pub within: (Node<'o>, Node<'n>),
 }
 
 fn bare(node: Node<'_>) -> Node<'_> {
-    without_braces(node.without_parentheses())
+    node.without_parentheses().without_braces()
+}
+
+impl Node<'_> {
+    /// The one statement of a branch or a loop's body; any other node as it is.
+    pub fn without_braces(self) -> Self {
+        let is_body = matches!(self.field(), Field::Then | Field::Else)
+            || self.parent_kind().is_some_and(Kind::is_loop);
+        let mut statements = self.parts();
+        match (self.kind(), statements.next(), statements.next()) {
+            (Kind::Block, Some(only), None) if is_body => only,
+            _ => self,
+        }
+    }
 }
 
 /// Equal for trees that differ in nothing that counts.
-pub(super) fn form(node: Node<'_>) -> String {
+pub fn form(node: Node<'_>) -> String {
     let node = bare(node);
+    if let (Kind::Call, Some(name @ ("max" | "min")), Some(owner)) =
+        (node.kind(), node.name_text(), node.child(Field::Object))
+        && owner.text().ends_with("Math")
+    {
+        let mut arguments: Vec<String> = node.arguments().map(form).collect();
+        arguments.sort();
+        return format!("({}.{name} {})", owner.compact_text(), arguments.join(" "));
+    }
     let Some(operator) = node.operator().filter(|_| node.kind() == Kind::Binary) else {
         let inner = || {
             node.children()
@@ -76,7 +98,7 @@ fn is_same(old: Node<'_>, new: Node<'_>) -> bool {
     old.same_tokens(new) || form(old) == form(new)
 }
 
-pub(super) fn differences<'o, 'n>(old: Node<'o>, new: Node<'n>) -> Vec<Difference<'o, 'n>> {
+pub fn differences<'o, 'n>(old: Node<'o>, new: Node<'n>) -> Vec<Difference<'o, 'n>> {
     let (old, new) = (bare(old), bare(new));
     if is_same(old, new) {
         return Vec::new();
@@ -85,6 +107,7 @@ pub(super) fn differences<'o, 'n>(old: Node<'o>, new: Node<'n>) -> Vec<Differenc
         vec![Difference {
             old: vec![old],
             new: vec![new],
+            within: (old.parent().unwrap_or(old), new.parent().unwrap_or(new)),
         }]
     };
     let wraps = !new.is_statement() && new.parts().any(|it| is_same(old, it))
@@ -113,6 +136,7 @@ pub(super) fn differences<'o, 'n>(old: Node<'o>, new: Node<'n>) -> Vec<Differenc
         _ => vec![Difference {
             old: olds,
             new: news,
+            within: (old, new),
         }],
     }
 }
@@ -124,8 +148,26 @@ fn parts(node: Node<'_>) -> Vec<Node<'_>> {
 }
 
 impl<'o, 'n> Difference<'o, 'n> {
+    /// Its kind without any name or value, such as `If.Condition: Binary < to Binary <=`.
+    pub fn kind(&self) -> String {
+        let sort = |nodes: &[Node<'_>]| match nodes {
+            [] => "nothing".to_owned(),
+            [only] => format!("{:?} {}", only.kind(), only.operator().unwrap_or_default())
+                .trim_end()
+                .to_owned(),
+            _ => "several".to_owned(),
+        };
+        let field = self.old.first().map_or(Field::Other, |it| it.field());
+        format!(
+            "{:?}.{field:?}: {} to {}",
+            self.within.0.kind(),
+            sort(&self.old),
+            sort(&self.new)
+        )
+    }
+
     /// The largest subtrees that are new: `b` where `a` became `a && b`, and all of `!a`.
-    pub(super) fn added(&self) -> Vec<Node<'n>> {
+    pub fn added(&self) -> Vec<Node<'n>> {
         match (&self.old[..], &self.new[..]) {
             (&[old], &[new]) if beside(old, new).is_some_and(|it| !it.is_empty()) => Vec::new(),
             (&[old], &[new]) => beside(new, old)
@@ -136,7 +178,7 @@ impl<'o, 'n> Difference<'o, 'n> {
     }
 
     /// The largest subtrees that are gone. A changed operator deletes none.
-    pub(super) fn deleted(&self) -> Vec<Node<'o>> {
+    pub fn deleted(&self) -> Vec<Node<'o>> {
         let (&[old], &[new]) = (&self.old[..], &self.new[..]) else {
             return self.old.clone();
         };
@@ -174,9 +216,8 @@ fn beside<'a>(outer: Node<'a>, inner: Node<'_>) -> Option<Vec<Node<'a>>> {
 
 #[cfg(test)]
 mod tests {
-    use graft_syntax::SourceFile;
-
     use super::*;
+    use crate::file::SourceFile;
 
     fn change(old: &str, new: &str) -> String {
         let [old, new] =
@@ -201,6 +242,7 @@ mod tests {
     fn the_largest_added_and_deleted_subtrees_are_found() {
         for (old, new, expected) in [
             ("x = (a + b) * c > d;", "x = d < c * (b + a);", ""),
+            ("x = Math.min(a, 0);", "x = Math.min(0, a);", ""),
             ("x = a - b;", "x = b - a;", "+[b] -[a]+[a] -[b]"),
             ("if (i < n) g();", "if (i <= n) { g(); }", "+[i <= n] -[]"),
             ("x = a;", "x = a && b != null;", "+[b != null] -[]"),
