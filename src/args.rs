@@ -8,8 +8,10 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use graft_indexer::{missing_shards, problem};
 use graft_jvm::Isolation;
+use graft_localize::{Report, ReportTechnique};
 use graft_proto::{Credentials, Listener, Token};
 use graft_repair::Preparation;
+use graft_repair::Reported;
 use graft_search::{Corpus, Federation, LeakFilter};
 
 use crate::progress::StatusLine;
@@ -173,4 +175,35 @@ pub(crate) fn duration(text: &str) -> Result<Duration, &'static str> {
         .ok()
         .filter(|duration| !duration.is_zero());
     duration.ok_or("give a time above zero with its unit, such as 30s, 5m or 2h")
+}
+
+/// A bug report, and the earlier ones.
+#[derive(clap::Args)]
+pub(crate) struct Reports {
+    /// A bug report: text, Markdown, or an export of GitHub, Jira or Bench4BL; - reads standard input
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+
+    /// Earlier reports, whose fixes count where they are alike: an export, or a folder or zip of them
+    #[arg(long, value_name = "PATH", requires = "report")]
+    earlier: Option<PathBuf>,
+}
+
+impl Reports {
+    pub(crate) fn read(&self, technique: ReportTechnique) -> anyhow::Result<Option<Reported>> {
+        let Some(report) = self.report.as_deref().map(Report::read).transpose()? else {
+            return Ok(None);
+        };
+        let earlier = self
+            .earlier
+            .as_deref()
+            .map(Report::read_all)
+            .transpose()?
+            .unwrap_or_default();
+        Ok(Some(Reported {
+            report,
+            earlier,
+            technique,
+        }))
+    }
 }

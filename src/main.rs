@@ -43,6 +43,7 @@ enum Command {
     Hint(hint::Args),
     Validate(validate::Args),
     Localize(localize::Args),
+    Split(commands::split::Args),
     Doctor(doctor::Args),
     Search(search::Args),
     #[command(subcommand)]
@@ -81,6 +82,7 @@ fn run(Cli { command, json }: Cli) -> anyhow::Result<Found> {
         Command::Hint(args) => hint::run(args, json),
         Command::Validate(args) => validate::run(args, json),
         Command::Localize(args) => localize::run(args, json),
+        Command::Split(args) => commands::split::run(args, json),
         Command::Search(args) => search::run(args, json),
         Command::Index(command) => index::run(command, json),
         Command::Run(args) => coordinate::run(args, json),

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use graft_localize::{Level, Location};
+use graft_localize::{Level, Location, ReportTechnique};
 use graft_repair::{
     Event, Outcome, Patch, Place, Preparation, Report, Settings, Subject, Technique, repair,
 };
@@ -22,6 +22,7 @@ const LINES_SHOWN_WITHOUT_A_PATCH: usize = 5;
   graft repair
   graft repair ~/shop --budget 5m > fix.diff
   graft repair --test CartTest#total --only src/main/java/shop
+  graft repair --report issue.md
   graft repair --format sarif > graft.sarif
   graft repair --index ~/corpus.index
   graft repair --at src/main/java/shop/Cart.java:42 --apply")]
@@ -68,6 +69,9 @@ pub(crate) struct Args {
     apply: bool,
 
     #[command(flatten)]
+    reports: args::Reports,
+
+    #[command(flatten)]
     testing: Testing,
 
     #[command(flatten)]
@@ -100,7 +104,17 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
         only: args.only,
         ..args.testing.preparation()
     };
-    let subject = Subject::prepare(&args.dir, &preparation, &progress)?;
+    let reported = args.reports.read(ReportTechnique::Graft)?;
+    let mut subject = Subject::prepare(&args.dir, &preparation, &progress)?;
+    if let Some(it) = reported {
+        subject.heed(&it.rank(
+            &args.dir,
+            Level::Method,
+            usize::MAX,
+            preparation.cache,
+            &progress,
+        )?);
+    }
     status.set("Looking for similar code");
     let report = repair(&subject, &corpus, &settings, &progress)?;
     drop(status);

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::harness::{NUMBERS, NUMBERS_TEST, Run, Server, command, eventually, graft};
 
-const FIX: &str = "--- a/src/Numbers.java\n+++ b/src/Numbers.java\n@@ -5 +5 @@\n-            if (value > best) {\n+            if (FIXED) {\n";
+pub(crate) const FIX: &str = "--- a/src/Numbers.java\n+++ b/src/Numbers.java\n@@ -5 +5 @@\n-            if (value > best) {\n+            if (FIXED) {\n";
 
 /// A dataset of the given bugs, each with its source and the developer's condition.
 pub(crate) fn dataset(settings: &str, bugs: &[(&str, &str, &str)]) -> TempDir {

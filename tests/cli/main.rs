@@ -1,6 +1,7 @@
 //! Runs the real binary on small projects, with real JVMs and Maven.
 
 mod bad_input;
+mod baselines;
 mod conventions;
 mod corpus;
 mod default_technique;
@@ -13,6 +14,7 @@ mod interrupt;
 mod localize;
 mod maven;
 mod repair;
+mod reports;
 mod sandbox;
 mod serve;
 mod studies;

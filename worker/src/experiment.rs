@@ -49,6 +49,7 @@ struct DatasetSection {
     bugs: Option<OneOrMany>,
     set: Option<String>,
     jdk: Option<String>,
+    reports: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -172,6 +173,15 @@ impl Experiment {
             .map_err(wrong)?;
 
         let section = file.dataset;
+        let (reports, is_of_reports) = (
+            section.reports.as_deref().map(locate),
+            section.kind == Kind::Reports,
+        );
+        if (study == Some(Study::Localization))
+            != (is_of_reports || reports.as_ref().is_some_and(|it| it.is_dir()))
+        {
+            return Err(wrong("the study of localization, and no other run, takes a dataset of the kind \"reports\" or with a folder of `reports`".to_owned()).into());
+        }
         let dataset = Dataset::open(
             section.kind,
             locate(&section.path),
@@ -205,6 +215,7 @@ impl Experiment {
                 index,
                 time_limit_seconds: time_limit.as_secs_f64(),
                 memory_limit_bytes: memory_limit,
+                reports,
                 tools,
                 study,
                 dataset,

@@ -59,6 +59,9 @@ pub(crate) struct Conditions {
     pub(crate) dataset: Dataset,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) study: Option<Study>,
+    /// The folder with a report for each bug, named as the bug.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) reports: Option<std::path::PathBuf>,
     /// The command of each outside tool.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) tools: BTreeMap<String, Vec<String>>,

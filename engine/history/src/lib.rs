@@ -1,5 +1,7 @@
 //! The commits of a git repository, and the Java files that each holds and changes.
 
+mod rewrite;
+
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -71,6 +73,10 @@ impl History {
         self.repository.workdir()?.canonicalize().ok()
     }
 
+    pub fn is_shallow(&self) -> bool {
+        self.repository.common_dir().join("shallow").is_file()
+    }
+
     /// `None` before the first commit.
     pub fn head(&self) -> Option<Id> {
         Some(self.repository.head_commit().ok()?.id)
@@ -114,6 +120,15 @@ impl History {
 
     /// All that lead to any of `tips`, each after its parents.
     pub fn commits(&self, tips: impl IntoIterator<Item = Id>) -> Result<Vec<Commit>> {
+        self.commits_since(tips, i64::MIN)
+    }
+
+    /// Like [`Self::commits`], but it goes no further back than the first that is older than `time`.
+    pub fn commits_since(
+        &self,
+        tips: impl IntoIterator<Item = Id>,
+        time: i64,
+    ) -> Result<Vec<Commit>> {
         enum Step {
             Enter(Id),
             Leave(Commit),
@@ -125,7 +140,11 @@ impl History {
                 Step::Leave(commit) => ordered.push(commit),
                 Step::Enter(id) if seen.insert(id) => {
                     let commit = self.commit(id)?;
-                    let parents = commit.parents.clone();
+                    let parents = if commit.time < time {
+                        Vec::new()
+                    } else {
+                        commit.parents.clone()
+                    };
                     steps.push(Step::Leave(commit));
                     steps.extend(parents.into_iter().map(Step::Enter));
                 }

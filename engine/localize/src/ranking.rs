@@ -15,6 +15,21 @@ pub struct Location {
     pub score: f64,
     #[serde(flatten)]
     pub evidence: Evidence,
+    /// What ties it to a bug report, if one was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why: Option<Reasons>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Reasons {
+    /// The report's words that it has, the weightiest first.
+    pub words: Vec<String>,
+    /// The frame of the report's stack trace that names it.
+    pub frame: Option<String>,
+    /// The latest recent fix that changed it: its short id and subject.
+    pub commit: Option<String>,
+    /// The likest earlier report whose fix changed it.
+    pub report: Option<String>,
 }
 
 /// Why a location is suspicious.

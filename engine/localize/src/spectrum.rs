@@ -38,6 +38,7 @@ pub fn rank_by_tests<'a>(
             path,
             line,
             evidence,
+            why: None,
         }
     };
     let mut written = HashMap::new();

@@ -28,6 +28,8 @@ struct Settings {
     #[serde(default)]
     classpath: Vec<Value>,
     #[serde(default)]
+    compile_classpath: Vec<Value>,
+    #[serde(default)]
     resources: Vec<Value>,
     encoding: Option<Value>,
     jdk: Option<Value>,
@@ -69,16 +71,25 @@ pub(crate) fn describe(root: &Path) -> Result<Project> {
         }
     })?;
 
-    let entries = file.expand_all(&settings.classpath)?.into_iter();
-    let classpath: Vec<_> = entries.flat_map(|it| with_its_jars(root, it)).collect();
+    let libraries = |written: &[Value]| -> Result<Vec<_>> {
+        Ok(file
+            .expand_all(written)?
+            .into_iter()
+            .flat_map(|it| with_its_jars(root, it))
+            .collect())
+    };
+    let (classpath, compiling) = (
+        libraries(&settings.classpath)?,
+        libraries(&settings.compile_classpath)?,
+    );
     let patterns = |patterns: &[String]| patterns.iter().map(|it| class_pattern(it)).collect();
     let module = Module {
         name: "main".to_owned(),
         sources: file.source_roots(&settings.sources)?,
         tests: file.source_roots(&settings.tests)?,
         resources: file.folders(&settings.resources)?,
-        test_classpath: classpath.clone(),
-        classpath,
+        test_classpath: [&classpath[..], &compiling].concat(),
+        classpath: [compiling, classpath].concat(),
         encoding: file.encoding(settings.encoding.as_ref())?,
         test_compiler_args: settings.compiler_args.clone(),
         compiler_args: settings.compiler_args,
@@ -140,7 +151,8 @@ pub(crate) fn class_pattern(pattern: &str) -> String {
 
 /// Turns the backslashes of Windows paths into slashes, before TOML reads `src\test` as a tab.
 fn with_forward_slashes(text: &str) -> String {
-    const PATH_KEYS: [&str; 7] = [
+    const PATH_KEYS: [&str; 8] = [
+        "compile_classpath",
         "sources",
         "tests",
         "classpath",

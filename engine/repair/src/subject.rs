@@ -17,6 +17,7 @@ use crate::patchable;
 use crate::preparation::Preparation;
 use crate::program::{Place, Program};
 use crate::progress::{Event, Progress};
+use crate::reported::Relevance;
 
 const TIME_PER_CONDITION: Duration = Duration::from_secs(20);
 
@@ -41,6 +42,7 @@ pub struct Subject {
     pub seconds: f64,
     pub focus: Focus,
     patchable: FxHashSet<PathBuf>,
+    relevance: Option<Relevance>,
 }
 
 impl Subject {
@@ -89,6 +91,7 @@ impl Subject {
             program,
             ranking,
             patchable,
+            relevance: None,
         };
         if let Some(place) = at
             && !subject
@@ -98,6 +101,32 @@ impl Subject {
             progress(Event::Note(format!("no failing test runs {place}")));
         }
         Ok(subject)
+    }
+
+    /// Fuses what a report says of the `methods` with what the tests say, for all that follows.
+    pub fn heed(&mut self, methods: &Ranking) {
+        let (Some(_), relevance) = (methods.locations.first(), Relevance::of(methods)) else {
+            return;
+        };
+        let reasons: FxHashMap<_, _> = methods
+            .locations
+            .iter()
+            .map(|it| ((&it.path, &it.method), &it.why))
+            .collect();
+        for location in &mut self.ranking.locations {
+            let token = self
+                .program
+                .file(&location.path)
+                .and_then(|it| it.token_at(location.line));
+            location.score *= token.map_or(0.0, |it| relevance.factor(it));
+            location.why = reasons
+                .get(&(&location.path, &location.method))
+                .and_then(|&it| it.clone());
+        }
+        self.ranking
+            .locations
+            .sort_by(|a, b| b.score.total_cmp(&a.score));
+        self.relevance = Some(relevance);
     }
 
     /// The statements to try, likeliest first and each once.
@@ -200,7 +229,7 @@ impl Subject {
                 .program
                 .file(&location.path)
                 .and_then(|it| it.statement_at(location.line));
-            scores.entry(statement).or_insert(location.evidence.ochiai);
+            scores.entry(statement).or_insert(location.score.min(1.0));
         }
         let mut clues = Clues::at(&self.suspects(), &NoLibraries);
         clues
@@ -217,6 +246,14 @@ impl Subject {
     pub fn clues<'a>(&'a self, libraries: &'a dyn Libraries) -> Clues<'a> {
         let baseline = self.validator.baseline();
         let mut suspects = weigh_suspects(&self.ranking, baseline, |path| self.program.file(path));
+        if let Some(relevance) = &self.relevance {
+            suspects
+                .iter_mut()
+                .for_each(|it| it.weight *= relevance.factor(it.node));
+            suspects.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+            let best = suspects.first().map_or(1.0, |it| it.weight);
+            suspects.iter_mut().for_each(|it| it.weight /= best);
+        }
         let known = self.suspects();
         match self.focus {
             Focus::Anywhere => suspects.retain(|it| self.patchable.contains(it.node.file().path())),

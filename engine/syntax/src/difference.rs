@@ -99,7 +99,11 @@ fn is_same(old: Node<'_>, new: Node<'_>) -> bool {
 }
 
 pub fn differences<'o, 'n>(old: Node<'o>, new: Node<'n>) -> Vec<Difference<'o, 'n>> {
-    let (old, new) = (bare(old), bare(new));
+    let (mut old, mut new) = (old.without_parentheses(), new.without_parentheses());
+    // A body that grows from one statement to two is still a block.
+    if [old, new].iter().any(|it| it.kind() != Kind::Block) {
+        (old, new) = (bare(old), bare(new));
+    }
     if is_same(old, new) {
         return Vec::new();
     }
@@ -148,7 +152,7 @@ fn parts(node: Node<'_>) -> Vec<Node<'_>> {
 }
 
 impl<'o, 'n> Difference<'o, 'n> {
-    /// Its kind without any name or value, such as `If.Condition: Binary < to Binary <=`.
+    /// Its kind without any name or value, such as `Binary < to Binary <=`.
     pub fn kind(&self) -> String {
         let sort = |nodes: &[Node<'_>]| match nodes {
             [] => "nothing".to_owned(),
@@ -157,10 +161,11 @@ impl<'o, 'n> Difference<'o, 'n> {
                 .to_owned(),
             _ => "several".to_owned(),
         };
-        let field = self.old.first().map_or(Field::Other, |it| it.field());
+        let is_callee = self.within.0.kind() == Kind::Call
+            && self.old.iter().all(|it| it.field() == Field::Name);
         format!(
-            "{:?}.{field:?}: {} to {}",
-            self.within.0.kind(),
+            "{}{} to {}",
+            if is_callee { "called " } else { "" },
             sort(&self.old),
             sort(&self.new)
         )
@@ -251,6 +256,7 @@ mod tests {
             ("x = s + y;", "x = Math.max(0, s + y);", "+[0] -[]"),
             ("x = a;", "x = !a;", "+[!a] -[]"),
             ("g(low, 1);", "g(mid, 1);", "+[mid] -[low]"),
+            ("if (a) { g(); }", "if (a) { k(); g(); }", "+[k();] -[]"),
             ("g(); h();", "g(); k(); h();", "+[k();] -[]"),
         ] {
             assert_eq!(change(old, new), expected, "{old} to {new}");

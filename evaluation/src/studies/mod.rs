@@ -1,7 +1,9 @@
 //! The findings of studies, and their tables.
 
 mod hints;
+mod localization;
 mod retrieval;
+mod statistics;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
@@ -22,7 +24,8 @@ const KEY: [&str; 7] = [
     "leak_filter",
     "outcome",
 ];
-const STUDIES: [(&str, Tables); 3] = [
+const STUDIES: [(&str, Tables); 4] = [
+    ("localization", localization::tables),
     ("hints", hints::tables),
     ("ingredients", retrieval::ingredients),
     ("search", retrieval::search),
@@ -91,16 +94,7 @@ impl Finding {
 
 /// Every column of a study holds numbers or truth values, but these.
 fn is_measure(column: &str) -> bool {
-    let is_words = [
-        "project",
-        "error",
-        "corpus",
-        "type",
-        "verdict",
-        "fingerprint",
-        "level",
-    ]
-    .contains(&column);
+    let is_words = ["project", "error", "corpus", "type"].contains(&column);
     !KEY.contains(&column) && !is_words && !column.is_empty()
 }
 
@@ -177,7 +171,7 @@ pub(crate) fn refuse_repeats(findings: &[Finding]) -> Result<(), Problem> {
     let mut seen = HashSet::new();
     match findings
         .iter()
-        .find(|row| !seen.insert((KEY.map(|it| row.text(it)), row.text("level"))))
+        .find(|row| !seen.insert(KEY.map(|it| row.text(it))))
     {
         None => Ok(()),
         Some(row) => Err(Problem::new(

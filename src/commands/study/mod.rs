@@ -28,6 +28,9 @@ pub(crate) enum Command {
     /// Repair from the faulty statement and a candidate that holds the ingredient
     #[command(after_help = "Example:\n  graft study reuse reuse.toml --out runs/reuse")]
     Reuse(RunArgs),
+    /// Hold the rankings by bug reports against what the fixes changed
+    #[command(after_help = "Example:\n  graft study localization reports.toml --out runs/reports")]
+    Localization(RunArgs),
     History(history::Args),
 }
 
@@ -39,6 +42,7 @@ pub(crate) fn run(command: Command, json: bool) -> Result<Found> {
         Command::Ingredients(args) => run_as(args, Some(Study::Ingredients), json),
         Command::Search(args) => run_as(args, Some(Study::Search), json),
         Command::Reuse(args) => run_as(args, Some(Study::Reuse), json),
+        Command::Localization(args) => run_as(args, Some(Study::Localization), json),
         Command::History(args) => history::run(args, json),
     }
 }

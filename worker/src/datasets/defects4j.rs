@@ -108,6 +108,8 @@ pub(super) fn check_out(home: &Path, bug: &str, project: &Path) -> Result<Bug> {
     )?;
     output(defects4j().arg("compile").current_dir(project))?;
     let built = [one("dir.bin.classes")?, one("dir.bin.tests")?].map(|folder| project.join(folder));
+    // Ant also gives the tests what the sources were compiled against, which `cp.test` may lack.
+    let compiling = libraries(&one("cp.compile")?, project, &built);
     let libraries = libraries(&one("cp.test")?, project, &built);
     let (classes, exposing) = (export("tests.all")?, export("tests.trigger")?);
 
@@ -125,6 +127,7 @@ pub(super) fn check_out(home: &Path, bug: &str, project: &Path) -> Result<Bug> {
         sources = [sources]
         tests = [tests]
         classpath = libraries
+        compile_classpath = compiling
         encoding = encoding
         compiler_args = ["-source", (level.as_str()), "-target", (level.as_str())]
         jvm_args = ["-Djava.awt.headless=true"]

@@ -5,6 +5,7 @@ mod defects4j;
 mod folders;
 mod quixbugs;
 mod tools;
+mod trackers;
 
 use std::ffi::OsString;
 use std::fmt;
@@ -24,6 +25,8 @@ pub(crate) enum Kind {
     Bugsjar,
     Quixbugs,
     Folders,
+    /// Only for the study of localization. Each of its "bugs" is a project.
+    Reports,
 }
 
 impl Kind {
@@ -35,7 +38,7 @@ impl Kind {
 
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["defects4j", "bugsjar", "quixbugs", "folders"][*self as usize])
+        f.write_str(["defects4j", "bugsjar", "quixbugs", "folders", "reports"][*self as usize])
     }
 }
 
@@ -72,7 +75,7 @@ impl Dataset {
         let version = match kind {
             Kind::Defects4j => defects4j::version(&path),
             Kind::Quixbugs => tools::commit(&path),
-            Kind::Bugsjar | Kind::Folders => None,
+            Kind::Bugsjar | Kind::Folders | Kind::Reports => None,
         };
         Ok(Self {
             kind,
@@ -123,6 +126,7 @@ impl Dataset {
             Kind::Bugsjar => bugsjar::bugs(&self.path),
             Kind::Quixbugs => quixbugs::bugs(&self.path),
             Kind::Folders => folders::bugs(&self.path),
+            Kind::Reports => trackers::projects(&self.path),
         };
         if present.is_empty() {
             let cause = format!("{} holds no {} bugs", self.path.display(), self.kind);
@@ -158,6 +162,14 @@ impl Dataset {
         .to_owned()
     }
 
+    /// A project's clone and the export of its reports.
+    pub(crate) fn tracker(&self, project: &str) -> Option<(PathBuf, PathBuf)> {
+        Some((
+            self.path.join(project),
+            trackers::export(&self.path, project).filter(|_| self.kind == Kind::Reports)?,
+        ))
+    }
+
     /// The buggy sources, and the fixed versions of those that change.
     pub(crate) fn quick_sources(&self, bug: &str) -> Option<(Vec<SourceFile>, Vec<SourceFile>)> {
         (self.kind == Kind::Defects4j).then(|| defects4j::sources(&self.path, bug))?
@@ -170,6 +182,7 @@ impl Dataset {
             Kind::Bugsjar => bugsjar::check_out(&self.path, bug, project),
             Kind::Quixbugs => quixbugs::check_out(&self.path, bug, project),
             Kind::Folders => folders::find(&self.path, bug),
+            Kind::Reports => anyhow::bail!("a dataset of reports has no tests to run"),
         }
     }
 }

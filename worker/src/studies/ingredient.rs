@@ -120,7 +120,7 @@ fn of_statements<'a>(change: &Difference<'a, 'a>) -> Option<Parts<'a>> {
         .iter()
         .flat_map(|it| it.body_statements())
         .collect();
-    let is_plain = |it: Node<'_>| it.statements().count() == 1;
+    let is_plain = |it: Node<'_>| it.statements().count() <= 1;
     match (&old[..], condition) {
         ([first, ..], Some(condition))
             if old
@@ -131,8 +131,8 @@ fn of_statements<'a>(change: &Difference<'a, 'a>) -> Option<Parts<'a>> {
         {
             Some((Modification::M3, condition, vec![*first]))
         }
-        // An `if` around one plain statement counts as one.
-        ([], _) if is_plain(new) || condition.is_some() && new.statements().count() == 2 => {
+        // As for the authors, an `if` or a loop around one plain statement counts as one.
+        ([], _) if new.statements().count() <= 2 => {
             let at = new.siblings().iter().position(|&it| it == new)?;
             let neighbours = change
                 .within
@@ -141,11 +141,7 @@ fn of_statements<'a>(change: &Difference<'a, 'a>) -> Option<Parts<'a>> {
                 .into_iter()
                 .enumerate()
                 .filter(|it| it.0 + 1 == at || it.0 == at);
-            Some((
-                Modification::M5,
-                condition.unwrap_or(new),
-                neighbours.map(|it| it.1).collect(),
-            ))
+            Some((Modification::M5, new, neighbours.map(|it| it.1).collect()))
         }
         (&[old], _) if is_plain(old) && is_plain(new) => Some((Modification::M4, new, vec![old])),
         _ => None,
@@ -166,7 +162,15 @@ fn of_expressions<'a>(all: &[Difference<'a, 'a>]) -> Option<Parts<'a>> {
         statement_of(new)?,
     );
     if new == fixed && fixed.statements().count() > 1 {
-        return None;
+        let is_in_header =
+            |it: &Difference<'_, '_>| fixed.body().is_some_and(|body| !body.contains(it.within.1));
+        return all.iter().all(is_in_header).then(|| {
+            Some((
+                Modification::M4,
+                fixed.child(Field::Condition)?,
+                vec![target],
+            ))
+        })?;
     }
     let joined = match all {
         [only] if only.deleted().is_empty() => only

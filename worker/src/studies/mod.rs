@@ -1,8 +1,11 @@
 //! Studies: tasks that measure one part of repair, and yield findings in place of a patch.
 
 pub(crate) mod finding;
+mod fusion;
 mod hints;
 mod ingredient;
+mod releases;
+mod reports;
 mod retrieval;
 
 use std::fmt;
@@ -20,6 +23,7 @@ pub enum Study {
     Hints,
     Ingredients,
     Search,
+    Localization,
     /// Its rows are those of repairs, given a candidate.
     Reuse,
 }
@@ -36,6 +40,15 @@ impl Study {
             Self::Hints => hints::measure(assignment, log),
             Self::Ingredients => retrieval::ingredients(assignment),
             Self::Search => retrieval::search(assignment),
+            Self::Localization => match assignment
+                .job
+                .conditions
+                .dataset
+                .tracker(&assignment.job.bug)
+            {
+                Some((clone, export)) => reports::measure(&clone, &export, log),
+                None => fusion::measure(assignment),
+            },
             Self::Reuse => anyhow::bail!("reuse is studied by repairs"),
         }
     }

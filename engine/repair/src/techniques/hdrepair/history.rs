@@ -10,6 +10,7 @@ use graft_syntax::{Difference, Node, SourceFile, differences};
 
 /// A commit that changes more is unlikely to be one fix.
 const MOST_DIFFERENCES: usize = 3;
+const MOST_BYTES: usize = 400;
 
 /// What `graft study history` printed for the projects that `docs/baselines.md` lists.
 static COUNTS: LazyLock<BTreeMap<&str, f64>> = LazyLock::new(|| {
@@ -42,19 +43,18 @@ pub fn kinds_of_fixes(repositories: &[PathBuf]) -> Result<Vec<(String, usize)>> 
             let mut changes = history.changes(commit)?;
             changes.retain(|it| !is_test(&it.path));
             let [change] = &changes[..] else { continue };
-            let read = |id: Option<_>| {
-                Some(SourceFile::from_bytes(
-                    &change.path,
-                    &history.content(id?)?,
-                    "UTF-8",
-                ))
-            };
+            let read = |id: Option<_>| history.content(id?);
             let Some((old, new)) = read(change.old)
                 .zip(read(change.new))
                 .filter(|_| seen.insert((change.old, change.new)))
             else {
                 continue;
             };
+            if old.len().abs_diff(new.len()) > MOST_BYTES {
+                continue;
+            }
+            let [old, new] =
+                [old, new].map(|it| SourceFile::from_bytes(&change.path, &it, "UTF-8"));
             let found = differences(old.root(), new.root());
             let is_in_code = |it: &Difference<'_, '_>| it.within.0.enclosing_method().is_some();
             if found.len() <= MOST_DIFFERENCES && found.iter().all(is_in_code) {

@@ -1,0 +1,164 @@
+//! A bug report, and the files that reports come in.
+
+use std::io::{Cursor, Read};
+use std::path::Path;
+
+use graft_project::{Problem, text};
+use walkdir::WalkDir;
+
+use super::formats;
+
+const MAX_REPORT_BYTES: u64 = 16 << 20;
+const MAX_EXPORT_BYTES: u64 = 512 << 20;
+const EXTENSIONS: [&str; 3] = ["xml", "json", "csv"];
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Report {
+    /// As commits name it, such as `SHOP-12` or `#12`; empty for plain text.
+    pub key: String,
+    pub summary: String,
+    pub description: String,
+    /// In seconds since 1970, like the next.
+    pub opened: Option<i64>,
+    pub resolved: Option<i64>,
+    /// Those that have the bug.
+    pub versions: Vec<String>,
+    /// As `shop.Cart`, where the report itself lists them.
+    pub fixed_files: Vec<String>,
+    /// The keys of its duplicates.
+    pub twins: Vec<String>,
+}
+
+impl Report {
+    /// `-` stands for standard input.
+    pub fn read(path: &Path) -> Result<Self, Problem> {
+        let (name, bytes) = match path == "-" {
+            true => (
+                "standard input".to_owned(),
+                within(std::io::stdin(), MAX_REPORT_BYTES),
+            ),
+            false => (
+                path.display().to_string(),
+                std::fs::File::open(path).and_then(|it| within(it, MAX_REPORT_BYTES)),
+            ),
+        };
+        let mut reports = parse(&name, &bytes.map_err(|error| unreadable(&name, &error))?)?;
+        if reports.len() > 1 {
+            return Err(Problem::new(
+                format!("{name} holds {} reports", reports.len()),
+                "give one as --report; a whole export goes after --earlier",
+            ));
+        }
+        let report = reports
+            .pop()
+            .filter(|it| !(it.summary.trim().is_empty() && it.description.trim().is_empty()));
+        report.ok_or_else(|| {
+            Problem::new(
+                format!("the report in {name} is empty"),
+                "write a summary on its first line, and what happened below",
+            )
+        })
+    }
+
+    /// Those of an export, or of every export in a folder or a zip archive; each once.
+    pub fn read_all(path: &Path) -> Result<Vec<Self>, Problem> {
+        let is_export = |it: &Path| {
+            it.extension().is_some_and(|it| {
+                EXTENSIONS
+                    .iter()
+                    .any(|known| it.eq_ignore_ascii_case(known))
+            })
+        };
+        let (mut reports, name) = (Vec::new(), path.display().to_string());
+        let read = |file: &Path| {
+            std::fs::File::open(file)
+                .and_then(|it| within(it, MAX_EXPORT_BYTES))
+                .map_err(|it| unreadable(&file.display().to_string(), &it))
+        };
+        if path.is_dir() {
+            for file in WalkDir::new(path)
+                .sort_by_file_name()
+                .into_iter()
+                .flatten()
+                .filter(|it| is_export(it.path()) && it.path().is_file())
+            {
+                reports.extend(parse(
+                    &file.path().display().to_string(),
+                    &read(file.path())?,
+                )?);
+            }
+        } else if path
+            .extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("zip"))
+        {
+            let mut archive = zip::ZipArchive::new(Cursor::new(read(path)?))
+                .map_err(|it| unreadable(&name, &it))?;
+            let mut left = MAX_EXPORT_BYTES;
+            for index in 0..archive.len() {
+                let entry = archive
+                    .by_index(index)
+                    .map_err(|it| unreadable(&name, &it))?;
+                if let Some(inner) = entry
+                    .enclosed_name()
+                    .filter(|it| is_export(it) && !it.starts_with("__MACOSX"))
+                {
+                    let bytes = within(entry, left).map_err(|it| unreadable(&name, &it))?;
+                    left -= bytes.len() as u64;
+                    reports.extend(parse(&format!("{} in {name}", inner.display()), &bytes)?);
+                }
+            }
+        } else {
+            reports = parse(&name, &read(path)?)?;
+        }
+        reports.retain(|it| !it.key.is_empty());
+        reports.sort_by(|a, b| (a.key.len(), &a.key).cmp(&(b.key.len(), &b.key)));
+        reports.dedup_by(|a, b| a.key == b.key);
+        if reports.is_empty() {
+            return Err(Problem::new(
+                format!("{name} holds no report with a number or key"),
+                "export the issues from GitHub as JSON, or from Jira as XML, JSON or CSV",
+            ));
+        }
+        Ok(reports)
+    }
+
+    pub(super) fn text(&self) -> String {
+        format!("{}\n{}", self.summary, self.description)
+    }
+}
+
+fn within(source: impl Read, limit: u64) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(std::io::Error::other(format!(
+            "it is over {} MiB",
+            limit >> 20
+        )));
+    }
+    Ok(bytes)
+}
+
+fn unreadable(name: &str, error: &dyn std::fmt::Display) -> Problem {
+    Problem::new(
+        format!("cannot read {name}: {error}"),
+        "name a report's file",
+    )
+}
+
+fn parse(name: &str, bytes: &[u8]) -> Result<Vec<Report>, Problem> {
+    let text = text::decode(bytes)
+        .replace("\r\n", "\n")
+        .replace('\r', "\n");
+    if text.contains('\0') {
+        return Err(Problem::new(
+            format!("{name} is not text"),
+            "save the report as plain text",
+        ));
+    }
+    formats::parse(name, &text).map_err(|why| {
+        Problem::new(
+            format!("{name} {why}"),
+            "export it again, or save its summary and description as plain text",
+        )
+    })
+}
