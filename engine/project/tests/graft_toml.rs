@@ -134,3 +134,13 @@ fn an_unknown_build_is_shown_the_file_to_write() {
     assert!(problem(&folder(&[])).contains("sources = [\"src\"]"));
     assert!(problem(&folder(&[("build.sbt", "")])).contains("is built by sbt"));
 }
+
+#[test]
+fn the_compile_classpath_comes_first_for_sources_and_last_for_tests() {
+    let project = project(format!("{CLEAN}compile_classpath = [\"old\"]"));
+    write(project.path(), "old/A.class", "");
+    let workspace = Workspace::open(project.path()).unwrap();
+    let module = &workspace.project().modules[0];
+    assert!(module.classpath.len() > 1 && module.classpath[0].ends_with("old"));
+    assert_eq!(module.test_classpath.last(), module.classpath.first());
+}

@@ -178,7 +178,8 @@ pub(super) fn sources(home: &Path, bug: &str) -> Option<(Vec<SourceFile>, Vec<So
                 .to_owned(),
         )
     };
-    let revision = cell("active-bugs.csv", id, 2)?;
+    // A bug is deprecated for its tests, which are not needed here.
+    let revision = cell("active-bugs.csv", id, 2).or_else(|| cell("deprecated-bugs.csv", id, 2))?;
     let module = fs::read_to_string(home.join(format!("framework/core/Project/{name}.pm"))).ok()?;
     let repository = home.join(format!(
         "project_repos/{}.git",

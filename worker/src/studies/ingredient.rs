@@ -46,20 +46,35 @@ impl<'a> Ingredient<'a> {
     }
 
     fn between(buggy: &'a SourceFile, fixed: &'a SourceFile) -> Option<Self> {
-        let all = differences(buggy.root(), fixed.root());
+        let mut all = differences(buggy.root(), fixed.root());
+        // A helper that the changed code calls does not make the fix less simple.
+        all.retain(|it| !(it.old.is_empty() && it.new.iter().all(|it| it.kind() == Kind::Method)));
         let (modification, code, targets) = match &all[..] {
             [only] if only.old.iter().chain(&only.new).any(|it| it.is_statement()) => {
                 of_statements(only)?
             }
             _ => of_expressions(&all)?,
         };
-        let code = code.without_parentheses();
+        // Several clauses that are added together make one ingredient.
+        let last = all[0]
+            .new
+            .last()
+            .filter(|_| modification == Modification::M0 && all[0].new.contains(&code));
+        let pieces: Vec<Node<'a>> = match last {
+            Some(last) if *last != code => code
+                .parent()?
+                .children()
+                .filter(|it| (code.id()..=last.id()).contains(&it.id()))
+                .collect(),
+            _ => vec![code.without_parentheses()],
+        };
+        let all_spelled = |spell| pieces.iter().flat_map(|&it| spelled(it, spell)).collect();
         Some(Self {
             modification,
-            code,
+            code: pieces[0],
             targets,
-            exact: spelled(code, Node::text),
-            parameterized: spelled(code, parameterized),
+            exact: all_spelled(Node::text),
+            parameterized: all_spelled(parameterized),
         })
     }
 

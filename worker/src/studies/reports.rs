@@ -105,19 +105,6 @@ fn judge(snapshots: &[Snapshot<'_>; 2], inquiry: &Inquiry<'_>, fix: &Touched) ->
             [(Level::File, "file"), (Level::Method, "method")],
         ) {
             let scores = technique.score(snapshot, &snapshots[0], inquiry);
-            if technique == ReportTechnique::Graft
-                && let Ok(f) = std::env::var("DUMP")
-            {
-                std::io::Write::write_all(
-                    &mut std::fs::OpenOptions::new()
-                        .create(true)
-                        .append(true)
-                        .open(f)
-                        .unwrap(),
-                    scores.dump(&snapshots[0], fix).as_bytes(),
-                )
-                .unwrap();
-            }
             let Some((order, ranks)) = hits(&scores, fix) else {
                 return Vec::new();
             };

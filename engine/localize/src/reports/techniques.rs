@@ -7,6 +7,7 @@ use graft_history::is_test;
 use graft_search::Splitting;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::document::{Document, Module};
 use super::past::Touched;
 use super::signals::{Inquiry, Signals};
 use super::snapshot::{Snapshot, share};
@@ -15,7 +16,7 @@ use crate::ranking::{Evidence, Level, Location, Ranking};
 /// Ours, for a file and for a method, in the order of [`features`].
 const WEIGHTS: [[f32; FEATURES]; 2] = [
     [0.5, 0.5, 0.2, 0.5, 0.1, 0.3, 0.1, 0.0, 0.0, 0.0, 0.0],
-    [0.5, 0.5, 0.2, 0.5, 0.1, 0.3, 0.1, 0.3, 0.1, 0.1, 0.5],
+    [0.3, 0.1, 0.5, 1.5, 0.1, 0.3, 0.1, 0.3, 0.2, 0.3, 0.5],
 ];
 const FEATURES: usize = 11;
 /// What is left of a test's score, since a report is about the program.
@@ -135,7 +136,7 @@ fn normalized(mut scores: Vec<f32>) -> Vec<f32> {
 fn ours(signals: &Signals<'_>, files: &Snapshot<'_>) -> Vec<f32> {
     let weights = WEIGHTS[usize::from(signals.snapshot.level != Level::File)];
     let mut tests = FxHashMap::default();
-    let score = |(features, (file, _)): ([f32; FEATURES], &(&super::Document, _))| {
+    let score = |(features, (file, _)): ([f32; FEATURES], &(&Document, _))| {
         let is_test = *tests
             .entry(std::ptr::from_ref(*file))
             .or_insert_with(|| is_test(&file.path.to_string_lossy()));
@@ -155,7 +156,7 @@ fn ours(signals: &Signals<'_>, files: &Snapshot<'_>) -> Vec<f32> {
 /// For each module, mostly from 0 to 1: the structured score and rVSM; similar reports, the stack
 /// trace and recent fixes; whether the summary and the description name its class, and likewise
 /// its method; its length; and its file's score.
-pub(super) fn features(signals: &Signals<'_>, files: &Snapshot<'_>) -> Vec<[f32; FEATURES]> {
+fn features(signals: &Signals<'_>, files: &Snapshot<'_>) -> Vec<[f32; FEATURES]> {
     let Signals {
         snapshot,
         query,
@@ -182,7 +183,7 @@ pub(super) fn features(signals: &Signals<'_>, files: &Snapshot<'_>) -> Vec<[f32;
         std::iter::zip(&files.modules, of_files.into_iter().flatten())
             .map(|(it, score)| (std::ptr::from_ref(it.0), score))
             .collect();
-    let own = |(at, &(file, module)): (usize, &(&super::Document, &super::document::Module))| {
+    let own = |(at, &(file, module)): (usize, &(&Document, &Module))| {
         let class = file.name.rsplit('.').next().unwrap_or_default();
         let method = Some(module.simple_name()).filter(|it| !it.is_empty() && *it != class);
         let [class, method] = [Some(class), method].map(|name| {
@@ -301,28 +302,5 @@ impl Scores<'_> {
         Ranking {
             locations: self.order().into_iter().take(top).map(locate).collect(),
         }
-    }
-
-    pub fn dump(&self, files: &Snapshot<'_>, touched: &Touched) -> String {
-        let (features, hits) = (features(&self.signals, files), self.modules_in(touched));
-        let mut s = format!(
-            "Q {} {:?} {}\n",
-            self.signals.inquiry.report.key,
-            self.signals.snapshot.level,
-            touched.at(self.signals.snapshot.level).len()
-        );
-        for (rank, at) in self.order().into_iter().enumerate() {
-            if rank < 200 || rank < 400 && hits.contains(&at) {
-                s += &format!(
-                    "{} {} {}\n",
-                    u8::from(hits.contains(&at)),
-                    u8::from(is_test(
-                        &self.signals.snapshot.modules[at].0.path.to_string_lossy()
-                    )),
-                    features[at].map(|it| format!("{it:.3}")).join(" ")
-                );
-            }
-        }
-        s
     }
 }
