@@ -79,12 +79,22 @@ fn on_one_line(code: &str) -> String {
 
 fn advice(
     Step {
-        action, old, new, ..
+        action,
+        old,
+        new,
+        joined,
+        ..
     }: &Step,
 ) -> String {
     on_one_line(&match action {
         Action::Replace => format!("replace `{old}` by `{new}`"),
-        Action::Insert => format!("insert `{new}`"),
+        Action::Insert => format!(
+            "insert `{new}`{}",
+            joined
+                .as_ref()
+                .map(|it| format!(", to make `{it}`"))
+                .unwrap_or_default()
+        ),
         Action::Remove => format!("remove `{old}`"),
         Action::Retain => format!("keep `{old}`, which looks innocent"),
     })
@@ -110,7 +120,7 @@ fn evidence(hint: &Hint) -> String {
 
 fn outcome(hint: &Hint) -> Option<String> {
     let result = hint.result.as_ref()?;
-    let it = if *result == hint.step.new {
+    let it = if result == hint.step.joined.as_ref().unwrap_or(&hint.step.new) {
         "it".to_owned()
     } else {
         format!("`{result}`")
@@ -118,7 +128,10 @@ fn outcome(hint: &Hint) -> Option<String> {
     Some(match hint.verdict {
         Some("plausible") => format!("with {it}, the tests that reach it pass"),
         Some("does-not-compile") => format!("{it} does not compile"),
-        Some(_) => format!("with {it}, some test still fails"),
+        Some(_) => format!(
+            "with {it}, {} fails",
+            hint.failing.as_deref().unwrap_or("some test")
+        ),
         None => format!("{it} was not tested"),
     })
 }

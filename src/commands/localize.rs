@@ -114,7 +114,12 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
 
 /// A place that a report points at, and below it why.
 fn explained(location: &Location) -> Vec<String> {
-    let method = location.method.as_deref().unwrap_or_default();
+    let method = location
+        .method
+        .as_deref()
+        .unwrap_or_default()
+        .replace("?extends", "? extends ")
+        .replace("?super", "? super ");
     let place = format!(
         "{:.3}  {}:{}  {method}",
         location.score,

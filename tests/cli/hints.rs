@@ -175,3 +175,23 @@ fn two_changes_to_one_expression_make_one_compound_hint() {
     assert_eq!(best["result"], "x >= low && x <= high", "{best}");
     assert_eq!(best["also"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn a_statement_on_the_line_of_its_guard_is_probed_too() {
+    let it = numbers(
+        "static int larger(int a, int b) {\nif (a > b) return b;\nreturn b;\n}",
+        &[
+            "assertEquals(5, Numbers.larger(5, 2)); assertEquals(9, Numbers.larger(9, 4));",
+            "assertEquals(3, Numbers.larger(1, 3));",
+        ],
+    );
+    assert_eq!(worded(&hints(&it, "")[0]), "replace | b | a | plausible");
+    let unaided = graft(&it, "hint --json --top 30").exits(0).json();
+    assert!(
+        unaided["hints"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|it| it["line"] == 3 && worded(it) == "replace | b | a | plausible")
+    );
+}

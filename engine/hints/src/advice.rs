@@ -3,14 +3,14 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use graft_jvm::Validator;
+use graft_jvm::{Validator, Verdict};
 use graft_localize::Suspect;
 use graft_project::FileChange;
 use graft_syntax::{Node, SourceFile, Types, apply_edits};
 use rustc_hash::FxHashSet;
 
 use crate::examination::Examination;
-use crate::hint::{Action, Evidence, Hint};
+use crate::hint::{Action, Evidence, Hint, Step};
 use crate::site;
 
 const STATEMENTS: usize = 15;
@@ -149,7 +149,11 @@ impl<'a> Adviser<'_, 'a> {
             }]);
         }
         for (_, hint) in hints {
-            hint.verdict = queue.next(Some(deadline))?.map(|it| it.name());
+            let verdict = queue.next(Some(deadline))?;
+            hint.verdict = verdict.as_ref().map(Verdict::name);
+            if let Some(Verdict::Fails { test }) = verdict {
+                hint.failing = Some(test);
+            }
             if hint.verdict.is_none() {
                 break;
             } else if !hint.passes() {
@@ -192,5 +196,15 @@ pub(crate) fn rank(hints: &mut Vec<Hint>, scoring: Scoring) {
     hints.sort_by(|a, b| b.score.total_cmp(&a.score));
     // Inserting one thing in several ways is one piece of advice.
     let mut said = FxHashSet::default();
-    hints.retain(|it| said.insert((it.path.clone(), it.step.clone(), it.also.clone())));
+    let gist = |it: &Step| Step {
+        joined: None,
+        ..it.clone()
+    };
+    hints.retain(|it| {
+        said.insert((
+            it.path.clone(),
+            gist(&it.step),
+            Vec::from_iter(it.also.iter().map(gist)),
+        ))
+    });
 }

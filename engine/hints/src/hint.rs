@@ -41,6 +41,9 @@ pub struct Step {
     pub old: String,
     /// What replaces it, or is inserted; else empty.
     pub new: String,
+    /// What `old` is once something is inserted, where the hint says how.
+    #[serde(skip)]
+    pub joined: Option<String>,
     /// Of `old`, in its file.
     #[serde(skip)]
     pub span: Range<usize>,
@@ -67,6 +70,8 @@ pub struct Hint {
     pub result: Option<String>,
     /// That of the tests on `result`, as for a patch.
     pub verdict: Option<&'static str>,
+    /// A test that fails with `result`.
+    pub failing: Option<String>,
     /// The id of its node.
     #[serde(skip)]
     pub statement: u32,
@@ -84,6 +89,8 @@ impl Step {
         Self {
             action: change.action,
             old: site.source(old).to_owned(),
+            joined: Some(change.new.text(&site.atoms))
+                .filter(|it| change.action == Action::Insert && *it != new),
             new,
             span: old.span.clone().unwrap_or(site.node.span()),
         }
@@ -115,6 +122,7 @@ impl Hint {
             edit: result.as_ref().map(|it| Edit::new(site.node.span(), it)),
             result,
             verdict: None,
+            failing: None,
             statement: site.statement.id(),
         }
     }

@@ -39,14 +39,21 @@ impl History {
         let own = self
             .work_tree()
             .map_or_else(|| self.repository.git_dir().canonicalize(), Ok)?;
-        if existing.starts_with(own)
-            || out.exists() && fs::read_dir(&out).map_or(true, |mut it| it.next().is_some())
-        {
-            let cause = format!(
-                "{} is not empty, or lies in the repository that is read",
-                out.display()
-            );
-            return Err(Problem::new(cause, "name a new folder elsewhere with --out").into());
+        let is_taken =
+            out.exists() && fs::read_dir(&out).map_or(true, |mut it| it.next().is_some());
+        let faults = [
+            (
+                existing.starts_with(own),
+                "lies in the repository that is read",
+            ),
+            (is_taken, "is not empty"),
+        ];
+        if let Some((_, fault)) = faults.into_iter().find(|it| it.0) {
+            return Err(Problem::new(
+                format!("{} {fault}", out.display()),
+                "name a new folder elsewhere with --out",
+            )
+            .into());
         }
         let mut references = self.references()?;
         references.retain(|it| {

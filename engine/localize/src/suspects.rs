@@ -24,6 +24,8 @@ const INNERMOST_FRAME: f64 = 0.8;
 const BRANCH: f64 = 0.9;
 const DEFINITION: f64 = 0.4;
 const FALLTHROUGH: f64 = 0.6;
+/// Coverage tells only that a line ran, not which of its statements.
+const SAME_LINE: f64 = 0.8;
 const INITIALIZER: f64 = 0.25;
 
 /// A statement, or the declaration of a field.
@@ -95,6 +97,9 @@ pub fn weigh_suspects<'a>(
     }
     for (statement, weight) in weights.0.clone() {
         weights.spread(statement, weight, &plain);
+        statement
+            .line_mates()
+            .for_each(|it| weights.raise(it, weight * SAME_LINE));
     }
     let best = weights.best();
     let suspect = |(node, weight): (Node<'a>, f64)| Suspect {

@@ -260,9 +260,11 @@ impl Subject {
             Focus::Methods(_) => suspects.retain(|it| known.contains(&it.node)),
             Focus::Statements(_) | Focus::Candidate(..) => {
                 let thrown = |node| suspects.iter().find(|it| it.node == node)?.thrown.clone();
-                suspects = known
+                let on_lines = known
                     .iter()
-                    .map(|&node| Suspect {
+                    .flat_map(|&it| std::iter::once(it).chain(it.line_mates()));
+                suspects = on_lines
+                    .map(|node| Suspect {
                         thrown: thrown(node),
                         ..Suspect::certain(node)
                     })

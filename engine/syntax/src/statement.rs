@@ -44,6 +44,15 @@ impl<'a> Node<'a> {
             .find(|node| node.id() > self.id())
     }
 
+    /// The statements that start after it on its first line, as in `if (done) return;`.
+    pub fn line_mates(self) -> impl Iterator<Item = Self> {
+        let later =
+            (self.id() + 1..self.file().root().ids().end).map(move |id| self.file().node(id));
+        later
+            .take_while(move |it| it.line() == self.line())
+            .filter(|it| it.is_proper_statement())
+    }
+
     /// The statements of a body, with braces or without.
     pub fn body_statements(self) -> Vec<Self> {
         match self.kind() {

@@ -11,7 +11,7 @@ pub(super) fn tables(all: &Findings<'_>, _published: bool) -> Vec<Table> {
     for (given, rows) in all.by("given") {
         let title = |what| title(what, &rows.distinct("dataset"), given);
         let budget = format!(
-            "Budget {} s a bug. The scorings share their probes; only `corrected` ranks by verdicts.",
+            "Budget {} s a bug. The scorings share their probes; only the corrected one ranks by verdicts.",
             rows.distinct("budget_seconds")
         );
         let notes: Vec<String> = std::iter::once(budget).chain(rows.failures()).collect();

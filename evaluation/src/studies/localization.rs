@@ -76,8 +76,9 @@ pub(super) fn tables(all: &Findings<'_>, published: bool) -> Vec<Table> {
             published,
         ),
         overall(&rows),
-        levels(&rows),
     ];
+    tables.extend((rows.by("project").len() > 1).then(|| levels(&rows)));
+    tables[0].notes.push("A report counts if it has dates, a version, and a commit that names it and changes a method of that version.".to_owned());
     tables[0].notes.extend(
         all.only(|it| it.text("outcome") != "measured")
             .0

@@ -188,10 +188,18 @@ fn of_expressions<'a>(all: &[Difference<'a, 'a>]) -> Option<Parts<'a>> {
         })?;
     }
     let joined = match all {
-        [only] if only.deleted().is_empty() => only
-            .added()
-            .into_iter()
-            .find(|it| matches!(it.parent().and_then(Node::operator), Some("&&" | "||"))),
+        [only]
+            if only.old.iter().all(|&old| {
+                only.new
+                    .iter()
+                    .flat_map(|it| it.parts())
+                    .any(|it| form(it) == form(old))
+            }) =>
+        {
+            only.added()
+                .into_iter()
+                .find(|it| matches!(it.parent().and_then(Node::operator), Some("&&" | "||")))
+        }
         _ => None,
     };
     let condition = fixed

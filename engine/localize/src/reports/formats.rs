@@ -11,13 +11,11 @@ use serde_json::Value;
 use super::markup;
 use super::report::Report;
 
-/// As Jira's CSV and Bench4BL write times, without a zone; they are read as UTC.
-const LOCAL_TIMES: [&str; 4] = [
-    "%d/%b/%y %I:%M %p",
-    "%d/%b/%y %H:%M",
-    "%d/%m/%Y %H:%M",
-    "%d.%m.%Y %H:%M",
+/// As Jira and spreadsheets write days, and times of day. Without a zone they are read as UTC.
+const DAYS: [&str; 7] = [
+    "%d/%b/%y", "%d/%m/%y", "%m/%d/%y", "%d/%b/%Y", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y",
 ];
+const CLOCKS: [&str; 4] = ["%I:%M %p", "%H:%M", "%I:%M:%S %p", "%H:%M:%S"];
 
 /// The error goes on from the file's name.
 pub(super) fn parse(name: &str, text: &str) -> Result<Vec<Report>, String> {
@@ -53,16 +51,22 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Vec<Report>, String> {
     {
         csv(&sheet)
     } else {
-        let (summary, description) = start.split_once('\n').unwrap_or((start, ""));
-        Ok(vec![Report {
-            summary: summary.trim_start_matches('#').trim().to_owned(),
-            description: description.to_owned(),
-            ..Report::default()
-        }])
+        Ok(vec![prose(start)])
     }
 }
 
-fn time(text: &str) -> Option<i64> {
+/// When a report was opened and resolved. `3/4/2020` has two readings, and the one that lets
+/// least of the future in is taken.
+fn dates(opened: &str, resolved: &str) -> Result<Report, String> {
+    Ok(Report {
+        opened: readings(opened)?.into_iter().min(),
+        resolved: readings(resolved)?.into_iter().max(),
+        ..Report::default()
+    })
+}
+
+/// None of an empty text.
+fn readings(text: &str) -> Result<Vec<i64>, String> {
     let text = text.trim();
     let exact = text.parse::<jiff::Timestamp>().ok().or_else(|| {
         jiff::fmt::rfc2822::DateTimeParser::new()
@@ -70,18 +74,48 @@ fn time(text: &str) -> Option<i64> {
             .parse_timestamp(text)
             .ok()
     });
-    let local = || {
-        text.parse::<jiff::civil::DateTime>().ok().or_else(|| {
-            LOCAL_TIMES
-                .iter()
-                .find_map(|it| strtime::parse(it, text).ok()?.to_datetime().ok())
-        })
-    };
-    Some(
-        exact
-            .or_else(|| TimeZone::UTC.to_timestamp(local()?).ok())?
-            .as_second(),
-    )
+    let formats = DAYS
+        .iter()
+        .flat_map(|day| CLOCKS.map(|clock| format!("{day} {clock}")));
+    let local = formats
+        .filter_map(|it| strtime::parse(it, text).ok()?.to_datetime().ok())
+        .chain(text.parse().ok());
+    let local = local
+        .filter(|it| exact.is_none() && it.year() >= 1970)
+        .filter_map(|it| TimeZone::UTC.to_timestamp(it).ok());
+    let found: Vec<i64> = exact
+        .into_iter()
+        .chain(local)
+        .map(|it| it.as_second())
+        .collect();
+    if found.is_empty() && !text.is_empty() {
+        return Err(format!(
+            "is dated \"{}\", which is no time such as 2015-03-19 11:55",
+            String::from_iter(text.chars().take(40))
+        ));
+    }
+    Ok(found)
+}
+
+/// Without the front matter and the comments of a template, from which only a title is taken.
+fn prose(text: &str) -> Report {
+    let front = text
+        .strip_prefix("---\n")
+        .and_then(|it| it.split_once("\n---\n"));
+    let title = front
+        .and_then(|it| it.0.lines().find_map(|it| it.strip_prefix("title:")))
+        .unwrap_or_default();
+    let text = format!(
+        "{}\n{}",
+        title.trim().trim_matches(['"', '\'']),
+        markup::without_comments(front.map_or(text, |it| it.1))
+    );
+    let (summary, description) = text.trim_start().split_once('\n').unwrap_or((&text, ""));
+    Report {
+        summary: summary.trim().trim_start_matches('#').trim().to_owned(),
+        description: description.to_owned(),
+        ..Report::default()
+    }
 }
 
 fn xml(text: &str) -> Result<Vec<Report>, String> {
@@ -94,7 +128,7 @@ fn xml(text: &str) -> Result<Vec<Report>, String> {
     let reports: Vec<_> = named("item")
         .map(jira_item)
         .chain(named("bug").map(bench4bl_bug))
-        .collect();
+        .collect::<Result<_, _>>()?;
     if reports.is_empty()
         && named("channel")
             .chain(named("bugrepository"))
@@ -124,29 +158,28 @@ fn texts(parent: Option<Node<'_, '_>>, name: &str) -> Vec<String> {
 }
 
 /// Its comments are left out, since they tell the fix.
-fn jira_item(item: Node<'_, '_>) -> Report {
+fn jira_item(item: Node<'_, '_>) -> Result<Report, String> {
     let text = |name| texts(Some(item), name).concat();
     let duplicates = item
         .descendants()
         .filter(|it| it.has_tag_name("issuelinktype") && texts(Some(*it), "name") == ["Duplicate"]);
-    Report {
+    Ok(Report {
         key: text("key"),
         summary: Some(text("summary"))
             .filter(|it| !it.is_empty())
             .unwrap_or_else(|| text("title")),
         description: markup::plain(&text("description")),
-        opened: time(&text("created")),
-        resolved: time(&text("resolved")),
+
         versions: texts(Some(item), "version"),
         twins: duplicates
             .flat_map(|it| it.descendants())
             .flat_map(|it| texts(Some(it), "issuekey"))
             .collect(),
-        ..Report::default()
-    }
+        ..dates(&text("created"), &text("resolved"))?
+    })
 }
 
-fn bench4bl_bug(bug: Node<'_, '_>) -> Report {
+fn bench4bl_bug(bug: Node<'_, '_>) -> Result<Report, String> {
     let child = |name| bug.children().find(|it| it.has_tag_name(name));
     let text = |name| texts(child("buginformation"), name).concat();
     let project = bug
@@ -158,12 +191,11 @@ fn bench4bl_bug(bug: Node<'_, '_>) -> Report {
         it.attribute("type")
             .is_some_and(|it| it.eq_ignore_ascii_case("duplicate"))
     });
-    Report {
+    Ok(Report {
         key: format!("{project}-{}", bug.attribute("id").unwrap_or_default()),
         summary: text("summary"),
         description: markup::plain(&text("description")),
-        opened: bug.attribute("opendate").and_then(time),
-        resolved: bug.attribute("fixdate").and_then(time),
+
         versions: text("version")
             .split(',')
             .map(str::trim)
@@ -177,7 +209,11 @@ fn bench4bl_bug(bug: Node<'_, '_>) -> Report {
         twins: duplicates
             .filter_map(|it| Some(format!("{project}-{}", it.text()?.trim())))
             .collect(),
-    }
+        ..dates(
+            bug.attribute("opendate").unwrap_or_default(),
+            bug.attribute("fixdate").unwrap_or_default(),
+        )?
+    })
 }
 
 fn json(value: &Value) -> Result<Vec<Report>, String> {
@@ -197,7 +233,7 @@ fn json(value: &Value) -> Result<Vec<Report>, String> {
             .iter()
             .find_map(|it| fields.get(it).or(value.get(it)).filter(|it| !it.is_null()))
     };
-    let when = |names: &[&str]| time(first(names)?.as_str()?);
+    let when = |names: &[&str]| first(names).and_then(Value::as_str).unwrap_or_default();
     let summary = first(&["title", "summary"])
         .and_then(Value::as_str)
         .ok_or("is JSON, but no issue: it has no title or summary")?;
@@ -213,13 +249,15 @@ fn json(value: &Value) -> Result<Vec<Report>, String> {
             .or_else(|| Some(format!("#{}", value.get("number")?)))
             .unwrap_or_default(),
         summary: summary.to_owned(),
-        description: markup::plain(&description),
-        opened: when(&["created_at", "createdAt", "created"]),
-        resolved: when(&["closed_at", "closedAt", "resolutiondate"]),
+        description: markup::plain(&markup::without_comments(&description)),
+
         versions: versions
             .filter_map(|it| Some(it["name"].as_str()?.to_owned()))
             .collect(),
-        ..Report::default()
+        ..dates(
+            when(&["created_at", "createdAt", "created"]),
+            when(&["closed_at", "closedAt", "resolutiondate"]),
+        )?
     }])
 }
 
@@ -251,26 +289,24 @@ fn csv(sheet: &Sheet) -> Result<Vec<Report>, String> {
         .iter()
         .map(column_name)
         .collect();
-    let report = |row: csv::StringRecord| {
+    let report = |row: csv::StringRecord| -> Result<Report, String> {
         let cells = |name: &'static str| {
             std::iter::zip(&names, &row)
                 .filter(move |it| it.0.starts_with(name) && !it.1.trim().is_empty())
                 .map(|it| it.1.trim().to_owned())
         };
         let cell = |name| cells(name).next().unwrap_or_default();
-        Report {
+        Ok(Report {
             key: cell("issue key"),
             summary: cell("summary"),
             description: cell("description"),
-            opened: time(&cell("created")),
-            resolved: time(&cell("resolved")),
             versions: cells("affects version").collect(),
-            ..Report::default()
-        }
+            ..dates(&cell("created"), &cell("resolved"))?
+        })
     };
     let reports: Vec<Report> = reader
         .records()
-        .map(|it| it.map(report).map_err(broken))
+        .map(|it| report(it.map_err(broken)?))
         .collect::<Result<_, _>>()?;
     Ok(reports
         .into_iter()
@@ -282,7 +318,9 @@ fn csv(sheet: &Sheet) -> Result<Vec<Report>, String> {
 mod tests {
     use super::*;
 
-    const SAMPLES: [&str; 6] = [
+    const SAMPLES: [&str; 8] = [
+        "Summary,Issue key,Created,Description\nTotal is off,SHOP-7,3/19/2015 11:55,a < b",
+        "\n---\nlabels: bug\ntitle: 'Total is off'\n---\n<!-- Thanks for\nreporting! -->\na < b",
         r#"{"number": 7, "title": "Total is off", "body": "a < b", "created_at": "2015-03-19T11:55:00Z", "comments": 2}"#,
         r#"{"issues": [{"key": "SHOP-7", "fields": {"summary": "Total is off", "created": "2015-03-19T12:55:00.000+0100",
             "description": {"content": [{"content": [{"text": "a < b"}]}]}}}]}"#,
@@ -315,6 +353,20 @@ mod tests {
         assert_eq!(
             parse("report", "[cart] Total is off").unwrap()[0].summary,
             "[cart] Total is off"
+        );
+    }
+
+    #[test]
+    fn a_doubtful_date_lets_no_future_in() {
+        let both = dates("2/1/2020 0:00", "1/2/2020 0:00").unwrap();
+        assert_eq!(
+            both.resolved.unwrap() - both.opened.unwrap(),
+            30 * 24 * 3600
+        );
+        assert!(
+            dates("18/Okt/12 1:00 PM", "")
+                .unwrap_err()
+                .contains("no time")
         );
     }
 

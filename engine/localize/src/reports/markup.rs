@@ -52,6 +52,18 @@ pub(super) fn plain(mut html: &str) -> String {
     text + html
 }
 
+pub(super) fn without_comments(mut markdown: &str) -> String {
+    let mut text = String::new();
+    while let Some((before, after)) = markdown
+        .split_once("<!--")
+        .and_then(|(before, rest)| Some((before, rest.split_once("-->")?.1)))
+    {
+        text += before;
+        markdown = after;
+    }
+    text + markdown
+}
+
 /// Its length, and the line end that it stands for.
 fn tag(html: &str) -> Option<(usize, Option<char>)> {
     let end = html

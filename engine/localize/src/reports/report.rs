@@ -141,7 +141,7 @@ fn within(source: impl Read, limit: u64) -> std::io::Result<Vec<u8>> {
 fn unreadable(name: &str, error: &dyn std::fmt::Display) -> Problem {
     Problem::new(
         format!("cannot read {name}: {error}"),
-        "name a report's file",
+        "name a report's file, and cut a long log in it down to its failure",
     )
 }
 
