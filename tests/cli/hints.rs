@@ -195,3 +195,40 @@ fn a_statement_on_the_line_of_its_guard_is_probed_too() {
             .any(|it| it["line"] == 3 && worded(it) == "replace | b | a | plausible")
     );
 }
+
+#[test]
+fn what_the_method_lacks_is_found_too() {
+    let cases: [(&str, &str, &str); 4] = [
+        (
+            "static int f(int h, int m) {\nreturn h * 360 + m;\n}",
+            "assertEquals(3602, Numbers.f(1, 2)); assertEquals(7205, Numbers.f(2, 5));",
+            "h * 3600 + m",
+        ),
+        (
+            "static int f(int h, int m) {\nreturn 7 * h - m;\n}",
+            "assertEquals(21, Numbers.f(5, 2)); assertEquals(-14, Numbers.f(9, 11));",
+            "7 * (h - m)",
+        ),
+        (
+            "static int f(int h, int m) {\nreturn minus(h, m);\n}\nstatic int minus(int a, int b) { return a - 3 * b; }",
+            "assertEquals(-13, Numbers.f(5, 2)); assertEquals(-16, Numbers.f(9, 11));",
+            "minus(m, h)",
+        ),
+        (
+            "static boolean f(int n) {\nreturn n > 0;\n}\nstatic boolean isListed(int n) { return \"-3 4 9 15\".contains(\"\" + n); }",
+            "assertFalse(Numbers.f(7)); assertTrue(Numbers.f(9)); assertFalse(Numbers.f(2)); assertTrue(Numbers.f(4)); assertFalse(Numbers.f(-3)); assertFalse(Numbers.f(12));",
+            "n > 0 && isListed(n)",
+        ),
+    ];
+    for (members, test, result) in cases {
+        let best = &hints(
+            &numbers(members, &Vec::from_iter(test.split_inclusive(';'))),
+            "",
+        )[0];
+        assert_eq!(
+            [&best["result"], &best["verdict"]],
+            [result, "plausible"],
+            "{best}"
+        );
+    }
+}

@@ -4,15 +4,14 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 
 use graft_jvm::Value;
-use graft_syntax::{
-    Edit, Field, Kind, Node, Precedence, Primitive, Role, Type, Types, apply_edits,
-};
+use graft_syntax::{Field, Kind, Node, Precedence, Primitive, Role, Type, Types};
 use rustc_hash::FxBuildHasher;
 
 use crate::expression::Sort;
 
-const MOST_ATOMS: usize = 48;
-const MOST_VARIANTS: usize = 16;
+const MOST_ATOMS: usize = 80;
+const MOST_CONSTANTS: usize = 16;
+const MOST_NEAR: usize = 24;
 const LARGEST_EXPRESSION: usize = 22;
 /// A method is taken to have no side effect if its name starts so.
 const QUERIES: [&str; 10] = [
@@ -49,6 +48,8 @@ pub(crate) enum Source {
     Beforehand,
     /// It may have side effects, so it is recorded where and when the program evaluates it.
     InPlace(Range<usize>),
+    /// Another call in the place of that atom. It may have side effects too, so it can only be tried.
+    Instead(usize),
 }
 
 /// The atoms of one site.
@@ -90,7 +91,7 @@ pub(crate) fn is_pure(expression: Node<'_>) -> bool {
         })
 }
 
-fn is_query(name: &str) -> bool {
+pub(crate) fn is_query(name: &str) -> bool {
     let starts = |start: &&str| {
         name.strip_prefix(start)
             .is_some_and(|rest| !rest.starts_with(char::is_lowercase))
@@ -119,7 +120,7 @@ impl<'a> Gatherer<'_, 'a> {
         )
     }
 
-    fn add(
+    pub(crate) fn add(
         &mut self,
         text: &str,
         of: &Type,
@@ -145,7 +146,7 @@ impl<'a> Gatherer<'_, 'a> {
         known
     }
 
-    fn add_value(&mut self, text: &str, of: &Type, cost: f64) {
+    pub(crate) fn add_value(&mut self, text: &str, of: &Type, cost: f64) {
         self.add(text, of, Precedence::PRIMARY, Source::Beforehand, cost);
     }
 
@@ -202,9 +203,7 @@ impl<'a> Gatherer<'_, 'a> {
             .filter(|it| is_in(site, &it.0))
             .for_each(|it| it.2 = 0.1);
         variables.sort_by(|a, b| a.2.total_cmp(&b.2));
-        let near = variables
-            .partition_point(|it| it.2 < 1.0)
-            .min(MOST_ATOMS / 2);
+        let near = variables.partition_point(|it| it.2 < 1.0).min(MOST_NEAR);
         variables[..near]
             .iter()
             .for_each(|(name, of, cost)| self.add_value(name, of, *cost));
@@ -214,6 +213,7 @@ impl<'a> Gatherer<'_, 'a> {
             self.add_measures(name, of, cost + 0.3);
         }
         self.add_expressions_of(member);
+        self.add_predicates(&variables[..near]);
         variables[near..]
             .iter()
             .for_each(|(name, of, cost)| self.add_value(name, of, *cost));
@@ -254,72 +254,9 @@ impl<'a> Gatherer<'_, 'a> {
                 .fields
                 .iter()
                 .filter(|it| it.is_static && it.result == of)
-                .take(MOST_VARIANTS)
+                .take(MOST_CONSTANTS)
             {
                 self.add_value(&format!("{class}.{}", constant.name), &of, 0.4);
-            }
-        }
-    }
-
-    /// The site's calls and array accesses, with another variable or a sibling of their getter.
-    fn add_variants(&mut self, variables: &[(String, Type, f64)]) {
-        let (types, most) = (self.types, self.atoms.len() + MOST_VARIANTS);
-        let is_own = |node: &Node<'a>| {
-            matches!(
-                node.kind(),
-                Kind::Call | Kind::ArrayAccess | Kind::FieldAccess
-            ) && self.atoms.iter().any(|it| {
-                it.cost == 0.0 && it.source == Source::Beforehand && it.text == node.text()
-            })
-        };
-        let mut variants = Vec::new();
-        for whole in self.site.descendants().filter(is_own) {
-            let mut vary = |old: Node<'a>, new: &str, cost: f64| {
-                let span =
-                    old.span().start - whole.span().start..old.span().end - whole.span().start;
-                variants.push((
-                    cost,
-                    apply_edits(whole.text(), &[Edit::new(span, new)]),
-                    types.of(whole),
-                ));
-            };
-            for part in whole.descendants() {
-                if part.kind() == Kind::Identifier && is_value(part) {
-                    let others = variables
-                        .iter()
-                        .filter(|it| it.1 == types.of(part) && it.0 != part.text());
-                    others.for_each(|(name, _, cost)| vary(part, name, 0.3 + cost));
-                } else if let (Kind::Call, Some(name), Some(old)) =
-                    (part.kind(), part.child(Field::Name), types.callee(part))
-                {
-                    let owner = part
-                        .child(Field::Object)
-                        .map_or_else(|| types.this_at(part), |it| types.receiver(it).0);
-                    for other in &types.members_of(&owner).methods {
-                        let is_sibling = other.result == old.result
-                            && other.parameters == old.parameters
-                            && other.is_static == old.is_static;
-                        if is_sibling
-                            && other.name != old.name
-                            && is_query(&other.name)
-                            && types.is_accessible(other, part)
-                        {
-                            let shared = std::iter::zip(other.name.chars(), old.name.chars())
-                                .take_while(|(a, b)| a == b)
-                                .count()
-                                + std::iter::zip(other.name.chars().rev(), old.name.chars().rev())
-                                    .take_while(|(a, b)| a == b)
-                                    .count();
-                            vary(name, &other.name, 0.3 + 2.0 / (1.0 + shared as f64));
-                        }
-                    }
-                }
-            }
-        }
-        variants.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for (cost, text, of) in variants {
-            if self.atoms.len() < most {
-                self.add_value(&text, &of, cost);
             }
         }
     }
@@ -361,7 +298,7 @@ impl<'a> Gatherer<'_, 'a> {
     }
 }
 
-fn is_value(node: Node<'_>) -> bool {
+pub(crate) fn is_value(node: Node<'_>) -> bool {
     let is_variable = node.name().is_some_and(|it| it.role == Role::Variable)
         && !matches!(node.field(), Field::Name | Field::Member);
     node.kind().is_expression() || node.kind() == Kind::Identifier && is_variable

@@ -8,8 +8,8 @@ use graft_localize::Suspect;
 use graft_syntax::{Node, SourceFile};
 
 use crate::advice::{Adviser, Consultation, Scoring, TIME_PER_STATEMENT, rank};
-use crate::atoms::Atom;
-use crate::candidates::{enumerate, single_edits};
+use crate::atoms::{Atom, Source};
+use crate::candidates::{blind_edits, enumerate, single_edits};
 use crate::examination::Examination;
 use crate::expression::Expression;
 use crate::hint::Hint;
@@ -99,6 +99,7 @@ impl<'a> Visit<'a> {
         let (site, table): (_, &Table) = (&it.site, it.desired().unwrap_or(&it.forced));
         let edited = single_edits(site)
             .into_iter()
+            .chain(blind_edits(site))
             .filter_map(|it| site.expression.with(&it.old, &it.new));
         let paired = it.candidates.iter().map(|it| it.whole.clone());
         let small = enumerate(site, table).into_iter().map(|it| it.0);
@@ -138,7 +139,9 @@ fn over_atoms(node: Node<'_>, atoms: &[Atom]) -> Option<Rc<Expression>> {
     let own = bare(&node.compact_text());
     applied().or_else(|| {
         Some(Expression::atom(
-            atoms.iter().position(|it| bare(&it.text) == own)?,
+            atoms
+                .iter()
+                .position(|it| bare(&it.text) == own && !matches!(it.source, Source::Instead(_)))?,
             atoms,
         ))
     })

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use crate::atoms::Source;
+use crate::atoms::{Atom, Source};
 use crate::expression::{
-    ARITHMETIC, BOUNDS, COMPARISONS, Expression, FAMILIES, Form, JUNCTIONS, Sort,
+    ARITHMETIC, BOUNDS, COMPARISONS, Expression, FAMILIES, Form, JUNCTIONS, Operator, Sort,
 };
 use crate::hint::Action;
 use crate::site::Site;
@@ -50,7 +50,7 @@ fn terms(site: &Site<'_>) -> Vec<(Rc<Expression>, f64)> {
         .atoms
         .iter()
         .enumerate()
-        .filter(|it| !matches!(it.1.source, Source::InPlace(_)));
+        .filter(|it| !matches!(it.1.source, Source::InPlace(_) | Source::Instead(_)));
     let mut terms: Vec<_> = usable
         .map(|(index, atom)| (Expression::atom(index, &site.atoms), atom.cost))
         .collect();
@@ -103,6 +103,44 @@ fn clauses(site: &Site<'_>, terms: &[(Rc<Expression>, f64)]) -> Vec<(Rc<Expressi
     clauses
 }
 
+/// `a * b - c` as `a * (b - c)`, and back.
+fn regrouped(outer: Operator, operands: &[Rc<Expression>]) -> Vec<Option<Rc<Expression>>> {
+    let inner = |it: &Rc<Expression>| match (&it.form, it.operands()) {
+        (Form::Apply(operator, _), [left, right]) if !BOUNDS.contains(operator) => {
+            Some((*operator, left.clone(), right.clone()))
+        }
+        _ => None,
+    };
+    let ([left, right], false) = (operands, BOUNDS.contains(&outer)) else {
+        return Vec::new();
+    };
+    let rightward = inner(left).and_then(|(operator, a, b)| {
+        Expression::apply(operator, [&a, &Expression::apply(outer, [&b, right])?])
+    });
+    vec![
+        rightward,
+        inner(right).and_then(|(operator, b, c)| {
+            Expression::apply(operator, [&Expression::apply(outer, [left, &b])?, &c])
+        }),
+    ]
+}
+
+/// Other calls in the place of those with side effects. No table can tell what they would give.
+pub(crate) fn blind_edits(site: &Site<'_>) -> Vec<Change> {
+    let parts = site.expression.parts();
+    let change = |(index, atom): (usize, &Atom)| {
+        let old = parts
+            .iter()
+            .find(|it| matches!(it.form, Form::Atom(own) if atom.source == Source::Instead(own)))?;
+        Some(Change::replace(
+            old,
+            Expression::atom(index, &site.atoms),
+            0.6 + atom.cost,
+        ))
+    };
+    site.atoms.iter().enumerate().filter_map(change).collect()
+}
+
 pub(crate) fn single_edits(site: &Site<'_>) -> Vec<Change> {
     let terms = terms(site);
     let (clauses, mut changes) = (clauses(site, &terms), Vec::new());
@@ -140,6 +178,9 @@ pub(crate) fn single_edits(site: &Site<'_>) -> Vec<Change> {
                     None,
                     1.2,
                 );
+            }
+            for new in regrouped(operator, operands) {
+                offer(Action::Replace, new, None, 1.0);
             }
             for (kept, gone) in std::iter::zip(operands, operands.iter().rev())
                 .filter(|it| it.0.sort.fits(old.sort))

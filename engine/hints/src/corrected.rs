@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::candidates::{Change, constant_parts, enumerate, single_edits};
+use crate::candidates::{Change, blind_edits, constant_parts, enumerate, single_edits};
 use crate::distance::distance;
 use crate::expression::Expression;
 use crate::hint::{Evidence, Hint};
@@ -27,6 +27,8 @@ pub(crate) struct Candidate {
     pub(crate) score: f64,
     /// The mean of that with the wrong rows and that with the rest.
     agreement: f64,
+    /// It can only be tried.
+    pub(crate) is_blind: bool,
 }
 
 struct Ranker<'r> {
@@ -85,6 +87,26 @@ pub(crate) fn rank(site: &Site<'_>, table: &Table, failing: &Table) -> Vec<Candi
     found.into_iter().map(|it| it.0).collect()
 }
 
+pub(crate) fn blind(site: &Site<'_>) -> Vec<Candidate> {
+    let candidate = |change: Change| {
+        let (whole, changes) = (
+            site.expression.with(&change.old, &change.new)?,
+            vec![change],
+        );
+        Some(Candidate {
+            score: parsimony(&changes),
+            changes,
+            whole,
+            agreement: 0.0,
+            is_blind: true,
+        })
+    };
+    blind_edits(site)
+        .into_iter()
+        .filter_map(candidate)
+        .collect()
+}
+
 impl Ranker<'_> {
     fn consider(&mut self, changes: Vec<Change>, failing: &Table) {
         let (site, table) = (self.site, self.table);
@@ -122,6 +144,7 @@ impl Ranker<'_> {
                     whole,
                     score,
                     agreement,
+                    is_blind: false,
                 },
                 behaviour,
             ));
@@ -132,6 +155,9 @@ impl Ranker<'_> {
 impl Candidate {
     /// By agreement with another table.
     pub(crate) fn rescored(&self, table: &Table) -> Self {
+        if self.is_blind {
+            return self.clone();
+        }
         let agreement = table
             .agreement(&table.evaluate(&self.whole))
             .iter()

@@ -7,7 +7,8 @@ use graft_jvm::{Force, Probe, Row};
 use graft_syntax::Node;
 
 use crate::advice::Adviser;
-use crate::corrected::{Candidate, rank};
+use crate::constants::solved;
+use crate::corrected::{Candidate, blind, rank};
 use crate::desire::{Desire, Failing};
 use crate::examination::Examination;
 use crate::probe::probed;
@@ -53,7 +54,7 @@ impl<'i, 'a> Adviser<'i, 'a> {
         node: Node<'a>,
         deadline: Instant,
     ) -> Result<Option<Examination<'a>>> {
-        let Some((site, mut probe)) = self.probe(statement, node)? else {
+        let Some((mut site, mut probe)) = self.probe(statement, node)? else {
             return Ok(None);
         };
         let failing = self.failing_tests(&site, &mut probe)?;
@@ -74,6 +75,8 @@ impl<'i, 'a> Adviser<'i, 'a> {
         }
         drop(probe);
 
+        let constants = solved(&site, &Table::of(&rows, &site.atoms, &site.expression));
+        site.atoms.extend(constants);
         let unforced: Vec<&Row> = failing
             .iter()
             .flat_map(|it| &it.unforced.seen.rows)
@@ -83,7 +86,10 @@ impl<'i, 'a> Adviser<'i, 'a> {
         let forced = table_of(&rows);
         let mut candidates = rank(&site, &forced, &unforced);
         candidates.truncate(MOST_GENERATORS);
-        let rescuers = self.try_out(&site, &mut candidates, &failing, deadline)?;
+        // Compiled apart, since another method may throw what the site's does not declare.
+        let halfway = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
+        let mut rescuers = self.try_out(&site, &mut blind(&site), &failing, halfway)?;
+        rescuers.extend(self.try_out(&site, &mut candidates, &failing, deadline)?);
         let rescuers = rescuers
             .into_iter()
             .map(|(it, own)| (it, table_of(&[&passing[..], &own].concat())))
@@ -133,6 +139,9 @@ impl<'i, 'a> Adviser<'i, 'a> {
         failing: &[Failing],
         deadline: Instant,
     ) -> Result<Vec<(Candidate, Vec<Row>)>> {
+        if candidates.is_empty() {
+            return Ok(Vec::new());
+        }
         let generators: Vec<String> = candidates
             .iter()
             .map(|it| it.whole.text(&site.atoms))

@@ -7,6 +7,7 @@ mod audit;
 mod baselines;
 mod candidates;
 mod conditions;
+mod constants;
 mod corrected;
 mod desire;
 mod distance;
@@ -19,6 +20,7 @@ mod published;
 mod site;
 mod statistics;
 mod table;
+mod variants;
 
 pub use advice::{Advice, Adviser, Scoring};
 pub use audit::{Comparison, Visit};

@@ -30,7 +30,7 @@ impl Table {
     pub(crate) fn of(rows: &[Row], atoms: &[Atom], original: &Expression) -> Self {
         let mut seen = FxHashSet::default();
         let is_new = |row: &&Row| {
-            row.cells.len() == atoms.len()
+            row.cells.len() <= atoms.len()
                 && seen.insert((signature(&row.cells), signature(&[row.value])))
         };
         let rows: Vec<&Row> = rows.iter().filter(is_new).collect();

@@ -108,8 +108,13 @@ pub(super) fn check_out(home: &Path, bug: &str, project: &Path) -> Result<Bug> {
     )?;
     output(defects4j().arg("compile").current_dir(project))?;
     let built = [one("dir.bin.classes")?, one("dir.bin.tests")?].map(|folder| project.join(folder));
-    // Ant also gives the tests what the sources were compiled against, which `cp.test` may lack.
-    let compiling = libraries(&one("cp.compile")?, project, &built);
+    // A project's own build may use the jars that it carries, which Defects4J does not export.
+    let mut compiling: Vec<String> = files(&[project.join("lib")], "jar")
+        .map(|it| it.display().to_string())
+        .collect();
+    compiling.sort();
+    compiling.push(one("cp.compile")?);
+    let compiling = libraries(&compiling.join(":"), project, &built);
     let libraries = libraries(&one("cp.test")?, project, &built);
     let (classes, exposing) = (export("tests.all")?, export("tests.trigger")?);
 
