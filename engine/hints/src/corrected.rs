@@ -16,6 +16,9 @@ use crate::table::{Table, agree, signature};
 const PARSIMONY: f64 = 0.9;
 /// Of candidates that the table cannot tell apart.
 const ALTERNATES: usize = 4;
+/// A passing test often passes with a wrong value, so its rows count little against a candidate
+/// that is known to rescue the failing ones.
+const TRUST_IN_ROWS: f64 = 0.15;
 const PAIRED: usize = 120;
 const FEWEST_ROWS: usize = 5;
 const MODERATE: f64 = 0.9;
@@ -42,7 +45,7 @@ struct Ranker<'r> {
     found: Vec<(Candidate, u64)>,
 }
 
-/// The best first. With no wrong row in the table, a candidate must differ somewhere in `failing`.
+/// The best and the smallest by turns, since the rows may be wrong. With no wrong row in the table, a candidate must differ somewhere in `failing`.
 pub(crate) fn rank(site: &Site<'_>, table: &Table, failing: &Table) -> Vec<Candidate> {
     let desired = Ranks::of(&table.desired);
     let mut ranker = Ranker {
@@ -84,7 +87,17 @@ pub(crate) fn rank(site: &Site<'_>, table: &Table, failing: &Table) -> Vec<Candi
     found.retain(|(_, column)| {
         *twins.entry(*column).and_modify(|it| *it += 1).or_default() < ALTERNATES
     });
-    found.into_iter().map(|it| it.0).collect()
+    let mut smallest: Vec<usize> = (0..found.len()).collect();
+    smallest.sort_by(|&a, &b| {
+        parsimony(&found[b].0.changes).total_cmp(&parsimony(&found[a].0.changes))
+    });
+    let mut left: Vec<_> = found.into_iter().map(|it| Some(it.0)).collect();
+    smallest
+        .into_iter()
+        .enumerate()
+        .flat_map(<[usize; 2]>::from)
+        .filter_map(|at| left[at].take())
+        .collect()
 }
 
 pub(crate) fn blind(site: &Site<'_>) -> Vec<Candidate> {
@@ -153,7 +166,7 @@ impl Ranker<'_> {
 }
 
 impl Candidate {
-    /// By agreement with another table.
+    /// For one that rescues the failing tests, by the `table` of its own values.
     pub(crate) fn rescored(&self, table: &Table) -> Self {
         if self.is_blind {
             return self.clone();
@@ -164,7 +177,7 @@ impl Candidate {
             .sum::<f64>()
             / 2.0;
         Self {
-            score: agreement * agreement * parsimony(&self.changes),
+            score: agreement.powf(TRUST_IN_ROWS) * parsimony(&self.changes),
             agreement,
             ..self.clone()
         }

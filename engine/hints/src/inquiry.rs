@@ -17,7 +17,7 @@ use crate::table::Table;
 
 const MOST_TESTS: usize = 4;
 const MOST_GENERATORS: usize = 150;
-const MOST_RESCUERS: usize = 6;
+const MOST_RESCUERS: usize = 8;
 /// What is left of the score of a candidate that was tried and leaves a test failing.
 const TRIED_IN_VAIN: f64 = 0.5;
 

@@ -55,7 +55,8 @@ impl Measured {
 
 /// Four decimals.
 pub(crate) fn rounded(number: f64) -> f64 {
-    (number * 1e4).round() / 1e4
+    // An empty sum is -0.
+    (number * 1e4).round() / 1e4 + 0.0
 }
 
 /// A task that failed has one row, without measures.
