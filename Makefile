@@ -8,18 +8,19 @@ demo: examples
 	rm -rf target/demo
 	$(GRAFT) run examples/experiment.toml --out target/demo
 
-# Prints the tables of our committed runs, and writes them in the other formats to target/tables.
-# Table I stands alone, since the short runs have other budgets and no corpus.
-TABLE_1 = evaluation/results/table-1/.
-SHORT_RUNS = $(filter-out $(TABLE_1),$(wildcard evaluation/results/*/.))
+# Prints the tables of our committed runs, and writes them in the other formats to target/tables,
+# where studies.html draws the paper's Figures 1 and 2. Runs with other conditions stand apart.
+RESULTS = evaluation/results
+table-1 = $(RESULTS)/table-1/
+synthesis = $(RESULTS)/synthesis/
+studies = $(dir $(wildcard $(RESULTS)/*/findings.csv))
+short-runs = $(filter-out $(table-1) $(synthesis),$(dir $(wildcard $(RESULTS)/*/results.csv)))
+GROUPS = table-1 short-runs synthesis studies
 tables: tools
-	$(GRAFT) tables --published $(TABLE_1)
-	$(GRAFT) tables --published $(SHORT_RUNS)
 	mkdir -p target/tables
-	for format in csv latex html; do \
-	    $(GRAFT) tables --published --format $$format $(TABLE_1) >target/tables/table-1.$$format || exit; \
-	    $(GRAFT) tables --published --format $$format $(SHORT_RUNS) >target/tables/short-runs.$$format || exit; \
-	done
+	$(foreach group,$(GROUPS),$(GRAFT) tables --published $($(group)) &&) true
+	$(foreach group,$(GROUPS),$(foreach format,csv latex html, \
+	    $(GRAFT) tables --published --format $(format) $($(group)) >target/tables/$(group).$(format) &&)) true
 
 test: examples
 	scripts/test-gradle.sh
@@ -38,7 +39,7 @@ dist:
 	cargo build --release --locked
 	scripts/dist.sh $(or $(CARGO_TARGET_DIR),target)/release/graft target/dist
 
-# ONLY=validation, index or cluster runs one of them.
+# ONLY=validation, index, cluster or reports runs one of them.
 bench: examples
 	cargo bench --locked $(if $(ONLY),--bench $(ONLY))
 

@@ -193,3 +193,48 @@ fn the_page_shows_a_runs_diffs_and_no_file_outside_it() {
             && !page.contains("hidden")
     );
 }
+
+#[test]
+fn findings_of_format_1_open_however_they_were_saved() {
+    let plain = "study,dataset,project,bug,technique,given,outcome,exact_rank,parameterized_rank,error,budget_seconds,leak_filter,corpus,format
+search,defects4j,A,A-1,sharpfix,nothing,measured,60,2,,60,strict,none,1
+search,defects4j,A,A-2,sharpfix,nothing,measured,,500,,60,strict,none,1
+search,defects4j,A,A-3,,nothing,measured,,,,60,strict,none,1
+";
+    let tables = |text: &str| {
+        let run = graft_testkit::folder(&[("findings.csv", text)]);
+        Results::read(&[run.path().to_owned()]).and_then(|it| it.with_published()?.tables())
+    };
+    let read = tables(plain).unwrap();
+    let rows: Vec<String> = read[0]
+        .rows
+        .iter()
+        .map(|row| Vec::from_iter(row.iter().map(ToString::to_string)).join(" "))
+        .collect();
+    assert_eq!(
+        rows,
+        [
+            "sharpfix 0 1 1 1 2 2",
+            "sharpfix (published) 39 41 42 42 59 103",
+            "ssfix (published) 32 35 37 38 61 103"
+        ]
+    );
+    assert_eq!(
+        tables(&format!(
+            "\u{feff}Search\r\n{};;\r\n",
+            plain.replace(',', ";").replace('\n', "\r\n")
+        ))
+        .unwrap(),
+        read
+    );
+    for (right, wrong, cause) in [
+        ("60,2", "sixty,2", "exact_rank is"),
+        ("A-2", "A-1", "two rows"),
+        ("none,1", "none,2", "study is"),
+    ] {
+        let error = tables(&plain.replace(right, wrong))
+            .unwrap_err()
+            .to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}

@@ -88,15 +88,9 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
         return Ok(Found::when(!ranking.locations.is_empty()));
     }
     let mut subject = Subject::prepare(&args.dir, &preparation, &progress)?;
-    if let Some(it) = reported {
-        subject.heed(&it.rank(
-            &args.dir,
-            Level::Method,
-            usize::MAX,
-            preparation.cache,
-            &progress,
-        )?);
-    }
+    reported
+        .map(|it| it.inform(&mut subject, preparation.cache, &progress))
+        .transpose()?;
     drop(status);
     let level = level.unwrap_or(Level::Line);
     let mut ranking = subject.ranking.clone().at_level(level);

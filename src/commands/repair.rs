@@ -106,15 +106,9 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
     };
     let reported = args.reports.read(ReportTechnique::Graft)?;
     let mut subject = Subject::prepare(&args.dir, &preparation, &progress)?;
-    if let Some(it) = reported {
-        subject.heed(&it.rank(
-            &args.dir,
-            Level::Method,
-            usize::MAX,
-            preparation.cache,
-            &progress,
-        )?);
-    }
+    reported
+        .map(|it| it.inform(&mut subject, preparation.cache, &progress))
+        .transpose()?;
     status.set("Looking for similar code");
     let report = repair(&subject, &corpus, &settings, &progress)?;
     drop(status);

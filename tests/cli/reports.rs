@@ -164,7 +164,7 @@ fn a_changed_file_is_read_again_and_no_jdk_is_needed() {
         )
     };
     run().exits(1).says("shares no word").says("no git history");
-    write(work.path(), "Tax.java", &TAX.replace("country", "discount"));
+    write(work.path(), "Tax.java", TAX.replace("country", "discount"));
     assert!(
         run()
             .exits(0)

@@ -8,20 +8,18 @@ use anyhow::{Error, Result};
 use graft_jvm::Classpath;
 use graft_project::{FileChange, Problem, Workspace};
 use graft_proto::{Credentials, Token};
-use graft_repair::{
-    Clues, Event, Focus, Patch, Preparation, Program, Report, Settings, Subject, Technique, repair,
-};
+use graft_repair::{Clues, Event, Patch, Program, Report, Settings, Subject, Technique, repair};
 use graft_search::{Federation, LeakGuard};
 use serde::{Deserialize, Serialize};
 
-use crate::datasets::Bug;
 use crate::experiment::{index_version, whole_corpus};
 use crate::job::{Given, Job};
 use crate::judge::{Answer, fingerprint, patched_files};
 use crate::outside;
+use crate::preparing::{focus, measure};
 use crate::reach::{Finding, Inquiry, MOST_CANDIDATES};
 use crate::record::{Outcome, Record, Row, Verdict, to_milliseconds};
-use crate::shelf::{Claim, Shelf};
+use crate::shelf::Shelf;
 use crate::studies::promising_candidate;
 
 /// What a worker hands the process: one line of JSON.
@@ -64,7 +62,7 @@ pub fn serve_one_job() -> Result<()> {
     Ok(io::stdout().write_all(&serde_json::to_vec(&row)?)?)
 }
 
-fn log(event: Event<'_>) {
+pub(crate) fn log(event: Event<'_>) {
     if let Event::Note(note) = event {
         let _ = writeln!(io::stderr(), "note: {note}");
     }
@@ -182,58 +180,6 @@ fn search(
     }))
 }
 
-/// The bug with its tests run, and its fix.
-fn measure(bug: &Bug) -> Result<(Subject, Option<Vec<u8>>)> {
-    let preparation = Preparation {
-        exposing: bug.exposing.clone(),
-        ..Preparation::default()
-    };
-    Ok((
-        Subject::prepare(&bug.project, &preparation, &log)?,
-        bug.fix.clone(),
-    ))
-}
-
-impl Claim<'_> {
-    /// The bug with its tests run and what is given in focus, and its fix.
-    pub(crate) fn with_answer(&self) -> Result<(Subject, Answer)> {
-        let (mut subject, fix) = self.prepare(measure)?;
-        let answer = Answer::read(
-            &fix.ok_or_else(no_fix)?,
-            &subject.workspace,
-            &subject.program,
-        )?;
-        subject.focus = focus(self.job.given, &answer, &subject.program);
-        Ok((subject, answer))
-    }
-
-    /// Like [`Self::sources`], but without a checkout where the dataset has a quicker way.
-    pub(crate) fn program(&self) -> Result<(Program, Answer)> {
-        let Some((buggy, fixed)) = self.job.conditions.dataset.quick_sources(&self.job.bug) else {
-            return self.sources().map(|(_, program, answer)| (program, answer));
-        };
-        let program = Program::new(buggy);
-        let answer = Answer::of(fixed, &program);
-        Ok((program, answer))
-    }
-
-    /// The bug's sources and its fix, for which no test is run.
-    pub(crate) fn sources(&self) -> Result<(Workspace, Program, Answer)> {
-        let (workspace, fix) =
-            self.prepare(|bug| Ok((Workspace::open(&bug.project)?, bug.fix.clone())))?;
-        let program = Program::read(&workspace)?;
-        let answer = Answer::read(&fix.ok_or_else(no_fix)?, &workspace, &program)?;
-        Ok((workspace, program, answer))
-    }
-}
-
-fn no_fix() -> Problem {
-    Problem::new(
-        "the bug has no fix to look for",
-        "put NAME.diff beside its folder",
-    )
-}
-
 fn study(assignment: &Assignment) -> Result<Finding> {
     let (job, corpus) = (&assignment.job, open_corpus(assignment)?);
     let claim = assignment.shelf.claim(job)?;
@@ -271,14 +217,6 @@ fn study(assignment: &Assignment) -> Result<Finding> {
         &answer,
         Some(&subject),
     )
-}
-
-fn focus(given: Given, answer: &Answer, program: &Program) -> Focus {
-    match given {
-        Given::Nothing => Focus::Anywhere,
-        Given::Statement | Given::Candidate => Focus::Statements(answer.faulty_places(program)),
-        Given::Method => Focus::Methods(answer.faulty_places(program)),
-    }
 }
 
 pub(crate) fn open_corpus(assignment: &Assignment) -> Result<Federation> {

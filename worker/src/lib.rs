@@ -7,6 +7,7 @@ mod job;
 mod judge;
 mod labels;
 mod outside;
+mod preparing;
 mod reach;
 mod record;
 mod run;

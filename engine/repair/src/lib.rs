@@ -3,6 +3,7 @@
 mod agreement;
 mod appraisal;
 mod checkup;
+mod clock;
 mod clues;
 mod nonsense;
 mod patchable;

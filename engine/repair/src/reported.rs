@@ -12,6 +12,7 @@ use graft_syntax::Node;
 use rustc_hash::FxHashMap;
 
 use crate::progress::{Event, Progress};
+use crate::subject::Subject;
 
 /// What is left of the weight of a statement in a method that the report says nothing of.
 const UNMENTIONED: f64 = 0.1;
@@ -25,6 +26,19 @@ pub struct Reported {
 }
 
 impl Reported {
+    /// Fuses it with what the subject's tests say.
+    pub fn inform(&self, subject: &mut Subject, cache: bool, progress: Progress<'_>) -> Result<()> {
+        let methods = self.rank(
+            subject.workspace.origin(),
+            Level::Method,
+            usize::MAX,
+            cache,
+            progress,
+        )?;
+        subject.heed(&methods);
+        Ok(())
+    }
+
     /// The best `top` files or methods. It needs no build.
     pub fn rank(
         &self,

@@ -12,6 +12,7 @@ use graft_syntax::Node;
 use rustc_hash::FxHashSet;
 
 use crate::appraisal::{RIVAL, UNLIKELY, appraise};
+use crate::clock::Clock;
 use crate::clues::Clues;
 use crate::nonsense;
 use crate::progress::{Event, Progress};
@@ -347,36 +348,5 @@ impl<'a> Search<'a> {
             self.rejected.count(&verdict);
         }
         Ok(())
-    }
-}
-
-struct Clock {
-    start: Instant,
-    budget: Duration,
-    /// Time that does not count as searching.
-    excused: Duration,
-}
-
-impl Clock {
-    fn start(budget: Duration) -> Self {
-        Self {
-            start: Instant::now(),
-            budget,
-            excused: Duration::ZERO,
-        }
-    }
-
-    fn searched(&self) -> Duration {
-        self.start.elapsed().saturating_sub(self.excused)
-    }
-
-    fn is_over(&self) -> bool {
-        self.searched() >= self.budget
-    }
-
-    /// `None` for a budget beyond the calendar.
-    fn deadline(&self) -> Option<Instant> {
-        self.start
-            .checked_add(self.budget.checked_add(self.excused)?)
     }
 }

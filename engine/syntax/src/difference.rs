@@ -134,6 +134,32 @@ pub fn differences<'o, 'n>(old: Node<'o>, new: Node<'n>) -> Vec<Difference<'o, '
     let (olds, news) = (olds.split_off(same), news.split_off(same));
     match (olds.len(), news.len()) {
         (0, 0) => whole(),
+        (one, other) if one != other && old.kind() == Kind::ClassBody => {
+            let is_twin = |a: Node<'_>, b: Node<'_>| {
+                a.kind() == b.kind()
+                    && (a.kind().is_method() && a.signature() == b.signature() || is_same(a, b))
+            };
+            let twins = olds
+                .iter()
+                .filter_map(|&a| Some((a, *news.iter().find(|&&b| is_twin(a, b))?)));
+            let rest = Difference {
+                old: olds
+                    .iter()
+                    .copied()
+                    .filter(|&a| news.iter().all(|&b| !is_twin(a, b)))
+                    .collect(),
+                new: news
+                    .iter()
+                    .copied()
+                    .filter(|&b| olds.iter().all(|&a| !is_twin(a, b)))
+                    .collect(),
+                within: (old, new),
+            };
+            twins
+                .flat_map(|(a, b)| differences(a, b))
+                .chain([rest])
+                .collect()
+        }
         (one, other) if one == other => std::iter::zip(olds, news)
             .flat_map(|(a, b)| differences(a, b))
             .collect(),
@@ -257,6 +283,11 @@ mod tests {
             ("x = a;", "x = !a;", "+[!a] -[]"),
             ("g(low, 1);", "g(mid, 1);", "+[mid] -[low]"),
             ("if (a) { g(); }", "if (a) { k(); g(); }", "+[k();] -[]"),
+            (
+                "g(a);",
+                "g(b); } void k() {",
+                "+[b] -[a]+[void k() { }] -[]",
+            ),
             ("g(); h();", "g(); k(); h();", "+[k();] -[]"),
         ] {
             assert_eq!(change(old, new), expected, "{old} to {new}");

@@ -56,10 +56,10 @@ impl<'a> Ingredient<'a> {
             _ => of_expressions(&all)?,
         };
         // Several clauses that are added together make one ingredient.
-        let last = all[0]
-            .new
+        let added = all[0].added();
+        let last = added
             .last()
-            .filter(|_| modification == Modification::M0 && all[0].new.contains(&code));
+            .filter(|it| modification == Modification::M0 && it.parent() == code.parent());
         let pieces: Vec<Node<'a>> = match last {
             Some(last) if *last != code => code
                 .parent()?
@@ -289,6 +289,24 @@ mod tests {
                 expected
             );
         }
+    }
+
+    #[test]
+    fn clauses_that_are_added_together_must_be_found_together() {
+        let (old, new) = (
+            method("if (a > 0) g();"),
+            method("if (a > 0 && b > 0 && a < b) g();"),
+        );
+        let found = |code: &str| {
+            Ingredient::between(&old, &new)
+                .unwrap()
+                .presence_in(&[method(code).root()])
+                .exact
+        };
+        assert_eq!(
+            ["g(b > 0);", "g(b > 0 && a < b);"].map(found),
+            [false, true]
+        );
     }
 
     #[test]

@@ -167,13 +167,11 @@ impl<'d> Snapshot<'d> {
                 .map(|it| terms[&it.0].weight.powi(2))
                 .sum::<f32>()
                 .sqrt();
-            part.iter().for_each(|it| {
-                drop(
-                    terms
-                        .entry(it.0)
-                        .and_modify(|it| it.in_parts += share(1.0, norm)),
-                )
-            });
+            for (term, _) in part {
+                terms
+                    .entry(term)
+                    .and_modify(|it| it.in_parts += share(1.0, norm));
+            }
         }
         Query {
             norm: terms
