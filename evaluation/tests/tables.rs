@@ -238,3 +238,30 @@ search,defects4j,A,A-3,,nothing,measured,,,,60,strict,none,1
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn levels_are_compared_over_the_projects() {
+    let row = |it| {
+        format!(
+            "localization,reports,P{it},P{it}-1,blia,nothing,measured,0.{it},2,0,50,0.05,4,2000,500\n"
+        )
+    };
+    let heading = "study,dataset,project,bug,technique,given,outcome,file_ap,file_rank,file_lines,files,method_ap,method_rank,method_lines,methods\n";
+    let run = graft_testkit::folder(&[(
+        "findings.csv",
+        &(heading.to_owned() + &String::from_iter((1..=5).map(row))),
+    )]);
+    let tables = Results::read(&[run.path().to_owned()])
+        .unwrap()
+        .tables()
+        .unwrap();
+    let shown = |table: usize, row: usize| {
+        Vec::from_iter(tables[table].rows[row].iter().map(ToString::to_string)).join(" ")
+    };
+    assert_eq!(shown(0, 5), "Mean 5 0.300 / 0.050");
+    assert_eq!(
+        shown(2, 1),
+        "blia method 0.050 0.250 0.000 0.000 0.000 1.000"
+    );
+    assert_eq!(shown(3, 0), "blia MAP 0.300 0.050 0.062 -1.000 large");
+}

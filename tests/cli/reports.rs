@@ -248,7 +248,10 @@ fn the_study_links_reports_to_their_fixes() {
         (found.len(), found[0].as_str(), found[9].as_str()),
         (12, "SHOP-1 graft 1 1 4", "SHOP-2 bluir 1 1 4")
     );
-    assert!(tables.contains("Top-1000 LOC") && tables.contains("Wilcoxon"));
+    assert!(
+        tables.contains("Top-1000 LOC") && !tables.contains("Wilcoxon"),
+        "one project has nothing to test"
+    );
     graft(&work, "study hints study.toml").refuses("the study of localization, and no other");
 }
 

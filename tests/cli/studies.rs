@@ -46,7 +46,7 @@ fn hints_are_held_against_the_fix_and_shares_make_one_file() {
     assert_eq!(found[4], "Min-2 corrected measured - true false");
     assert_eq!(found[8], "Min-3 - setup-error - - -");
     assert!(
-        squeezed(&table).contains("|corrected|3|1|2|2|0.44|1|1|1|0.33|2|"),
+        squeezed(&table).contains("|1|1|1|0.33|2|0of0|0of2|"),
         "{table}"
     );
     assert!(table.contains("1 of the 3 could not be studied"));

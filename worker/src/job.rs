@@ -40,7 +40,7 @@ impl FromStr for Given {
         .into_iter()
         .find(|given| given.to_string() == name);
         found.ok_or(format!(
-            "`given` is \"{name}\"; choose nothing, statement, method or candidate"
+            "`given` is \"{name}\"; choose nothing, statement or method"
         ))
     }
 }
