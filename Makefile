@@ -39,7 +39,7 @@ dist:
 	cargo build --release --locked
 	scripts/dist.sh $(or $(CARGO_TARGET_DIR),target)/release/graft target/dist
 
-# ONLY=validation, index, cluster or reports runs one of them.
+# ONLY=validation, index, cluster, reports or sequencer runs one of them.
 bench: examples
 	cargo bench --locked $(if $(ONLY),--bench $(ONLY))
 

@@ -14,7 +14,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::experiment::{coordinate, status, work};
 use crate::commands::{
-    Found, doctor, hint, index, label, localize, manuals, repair, search, study, tables, validate,
+    Found, doctor, hint, index, label, localize, manuals, repair, search, sequencer, study, tables,
+    validate,
 };
 
 /// Mends Java programs whose tests fail, by finding and adapting existing code
@@ -39,7 +40,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Repair(repair::Args),
+    Repair(Box<repair::Args>),
     Hint(hint::Args),
     Validate(validate::Args),
     Localize(localize::Args),
@@ -56,6 +57,8 @@ enum Command {
     Tables(tables::Args),
     #[command(subcommand)]
     Study(study::Command),
+    #[command(subcommand)]
+    Sequencer(sequencer::Command),
     Completions(manuals::CompletionsArgs),
     Man(manuals::ManArgs),
     /// One task of a worker, in a process of its own
@@ -78,7 +81,7 @@ fn main() -> ExitCode {
 fn run(Cli { command, json }: Cli) -> anyhow::Result<Found> {
     interrupt::clean_up_on_signals()?;
     match command {
-        Command::Repair(args) => repair::run(args, json),
+        Command::Repair(args) => repair::run(*args, json),
         Command::Hint(args) => hint::run(args, json),
         Command::Validate(args) => validate::run(args, json),
         Command::Localize(args) => localize::run(args, json),
@@ -92,6 +95,7 @@ fn run(Cli { command, json }: Cli) -> anyhow::Result<Found> {
         Command::Label(args) => label::run(args, json),
         Command::Tables(args) => tables::run(args, json),
         Command::Study(command) => study::run(command, json),
+        Command::Sequencer(command) => sequencer::run(command, json),
         Command::Doctor(args) => doctor::run(args, json),
         Command::Completions(args) => {
             manuals::completions(args, manuals::public(&Cli::command()), json)

@@ -9,6 +9,7 @@ pub(crate) mod localize;
 pub(crate) mod manuals;
 pub(crate) mod repair;
 pub(crate) mod search;
+pub(crate) mod sequencer;
 pub(crate) mod split;
 pub(crate) mod study;
 pub(crate) mod tables;

@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -7,6 +8,7 @@ use graft_localize::{Level, Location, ReportTechnique};
 use graft_repair::{
     Event, Outcome, Patch, Place, Preparation, Report, Settings, Subject, Technique, repair,
 };
+use graft_sequencer::Model;
 
 use super::{Found, localize};
 use crate::args::{self, Indexes, Testing};
@@ -52,6 +54,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value = "1")]
     seed: u64,
 
+    /// A model that `graft sequencer train` made, in place of the one built in
+    #[arg(long, value_name = "PATH")]
+    model: Option<PathBuf>,
+
     /// Repair this statement and no other
     #[arg(long, value_name = "FILE:LINE")]
     at: Option<Place>,
@@ -95,6 +101,12 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
         leak_filter: args.indexes.leak_filter,
         hints: true,
         seed: args.seed,
+        model: args
+            .model
+            .as_deref()
+            .map(Model::open)
+            .transpose()?
+            .map(Arc::new),
     };
     let status = StatusLine::new();
     let corpus = args.indexes.open(&status)?;

@@ -16,6 +16,7 @@ mod maven;
 mod repair;
 mod reports;
 mod sandbox;
+mod sequencer;
 mod serve;
 mod studies;
 mod validate;

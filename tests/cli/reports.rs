@@ -22,7 +22,7 @@ class Tax {
     int rate(String country) { return 3; }
 }";
 
-fn git(dir: &Path, day: u32, args: &[&str]) -> String {
+pub(crate) fn git(dir: &Path, day: u32, args: &[&str]) -> String {
     let date = format!("2020-03-{day:02}T12:00:00Z");
     let mut git = Command::new("git");
     git.args(["-c", "user.name=A", "-c", "user.email=a@example.org"])
@@ -36,7 +36,7 @@ fn git(dir: &Path, day: u32, args: &[&str]) -> String {
     .text()
 }
 
-fn commit(dir: &Path, day: u32, subject: &str, path: &str, text: &str) {
+pub(crate) fn commit(dir: &Path, day: u32, subject: &str, path: &str, text: &str) {
     write(dir, path, text);
     git(dir, day, &["add", "."]);
     git(dir, day, &["commit", "-qm", subject]);

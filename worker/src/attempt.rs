@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Error, Result};
@@ -163,6 +164,7 @@ fn search(
             .parse()
             .map_err(|why| unprepared(Error::msg(why)))?,
         seed,
+        model: conditions.open_model().map_err(unprepared)?.map(Arc::new),
     };
     let report =
         repair(subject, &corpus, &settings, &log).map_err(|error| (Outcome::Crash, error))?;
@@ -182,7 +184,7 @@ fn search(
 
 fn study(assignment: &Assignment) -> Result<Finding> {
     let (job, corpus) = (&assignment.job, open_corpus(assignment)?);
-    let claim = assignment.shelf.claim(job)?;
+    let (claim, model) = (assignment.shelf.claim(job)?, job.conditions.open_model()?);
     let inquire =
         |workspace: &Workspace, program: &Program, answer: &Answer, subject: Option<&Subject>| {
             let libraries = Classpath::of(workspace.project(), workspace.root());
@@ -202,9 +204,21 @@ fn study(assignment: &Assignment) -> Result<Finding> {
                     .copied()
                     .filter(|it| it.is_statement())
                     .collect();
-                return inquiry.run(&statements, &Clues::at(&faulty, &libraries));
+                return inquiry.run(
+                    &statements,
+                    &Clues {
+                        model: model.as_ref(),
+                        ..Clues::at(&faulty, &libraries)
+                    },
+                );
             };
-            inquiry.run(&subject.suspects(), &subject.clues(&libraries))
+            inquiry.run(
+                &subject.suspects(),
+                &Clues {
+                    model: model.as_ref(),
+                    ..subject.clues(&libraries)
+                },
+            )
         };
     if job.given == Given::Statement {
         let (workspace, program, answer) = claim.sources()?;

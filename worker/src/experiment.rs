@@ -9,6 +9,7 @@ use graft_project::{Problem, text};
 use graft_proto::Credentials;
 use graft_repair::Technique;
 use graft_search::{Corpus, LeakFilter};
+use graft_sequencer::Model;
 use serde::{Deserialize, Serialize};
 
 use crate::datasets::{Dataset, Kind};
@@ -35,6 +36,7 @@ struct File {
     time_limit: Option<String>,
     memory_limit: Option<String>,
     labels: Option<String>,
+    model: Option<String>,
     trials: Option<std::num::NonZeroU8>,
     #[serde(default)]
     tools: BTreeMap<String, ToolSection>,
@@ -197,6 +199,8 @@ impl Experiment {
             }
         };
         let index: Vec<String> = list(file.index).into_iter().map(place).collect();
+        let identified =
+            |path: PathBuf| Model::open(&path).map(|it| (path, it.checksum().to_owned()));
         Ok(Self {
             techniques,
             given: if given.is_empty() {
@@ -216,6 +220,12 @@ impl Experiment {
                 time_limit_seconds: time_limit.as_secs_f64(),
                 memory_limit_bytes: memory_limit,
                 reports,
+                model: file
+                    .model
+                    .as_deref()
+                    .map(locate)
+                    .map(identified)
+                    .transpose()?,
                 tools,
                 study,
                 dataset,

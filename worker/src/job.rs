@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::PathBuf;
 use std::str::FromStr;
 
+use anyhow::ensure;
+use graft_sequencer::Model;
 use serde::{Deserialize, Serialize};
 
 use crate::datasets::Dataset;
@@ -61,10 +64,27 @@ pub(crate) struct Conditions {
     pub(crate) study: Option<Study>,
     /// The folder with a report for each bug, named as the bug.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) reports: Option<std::path::PathBuf>,
+    pub(crate) reports: Option<PathBuf>,
+    /// A model in place of the shipped one, and its checksum.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) model: Option<(PathBuf, String)>,
     /// The command of each outside tool.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) tools: BTreeMap<String, Vec<String>>,
+}
+
+impl Conditions {
+    pub(crate) fn open_model(&self) -> anyhow::Result<Option<Model>> {
+        let Some((path, checksum)) = &self.model else {
+            return Ok(None);
+        };
+        let model = Model::open(path)?;
+        ensure!(
+            model.checksum() == checksum,
+            "the model has changed since the run began"
+        );
+        Ok(Some(model))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

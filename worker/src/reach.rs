@@ -155,6 +155,7 @@ impl<'a> Inquiry<'a> {
             .map(|it| it + 1);
         let mut given = Clues {
             missing_exception: clues.missing_exception.clone(),
+            model: clues.model,
             ..Clues::at(&faulty, clues.libraries)
         };
         for suspect in &mut given.suspects {

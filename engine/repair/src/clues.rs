@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use graft_jvm::{Effect, TestRun};
 use graft_localize::Suspect;
 use graft_project::Workspace;
+use graft_sequencer::Model;
 use graft_syntax::{Edit, Kind, Libraries, Node, SourceFile};
 
 use crate::reuse::{CANDIDATES_PER_SUSPECT, HITS_PER_QUERY};
@@ -23,6 +24,8 @@ pub struct Clues<'a> {
     pub effects: RefCell<Vec<Effect>>,
     /// For a technique that draws lots.
     pub seed: u64,
+    /// In place of the shipped one.
+    pub model: Option<&'a Model>,
     /// Reuse only the candidate of this rank.
     pub candidate: Option<usize>,
     /// Fits conditions to the values that would rescue the failing tests, which takes test runs.
@@ -56,6 +59,7 @@ impl<'a> Clues<'a> {
             is_exhaustive: false,
             effects: RefCell::default(),
             seed: 1,
+            model: None,
             candidate: None,
             conditions: None,
         }

@@ -2,12 +2,14 @@
 
 use std::cell::LazyCell;
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use graft_hints::{Evidence, Hint, Scoring};
 use graft_jvm::Verdict;
 use graft_search::{Corpus, LeakFilter, LeakGuard};
+use graft_sequencer::Model;
 use graft_syntax::Node;
 use rustc_hash::FxHashSet;
 
@@ -49,6 +51,8 @@ pub struct Settings {
     pub hints: bool,
     /// For a technique that draws lots.
     pub seed: u64,
+    /// In place of the shipped one.
+    pub model: Option<Arc<Model>>,
 }
 
 /// An empty [`graft_search::Federation`] stands for no corpus.
@@ -99,6 +103,7 @@ pub(crate) fn search(
     };
     let clues = Clues {
         seed: settings.seed,
+        model: settings.model.as_deref(),
         conditions: Some(&conditions),
         ..clues
     };

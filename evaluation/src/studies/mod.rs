@@ -3,6 +3,7 @@
 mod hints;
 mod localization;
 mod retrieval;
+mod sequencer;
 mod statistics;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -24,11 +25,12 @@ const KEY: [&str; 7] = [
     "leak_filter",
     "outcome",
 ];
-const STUDIES: [(&str, Tables); 4] = [
+const STUDIES: [(&str, Tables); 5] = [
     ("localization", localization::tables),
     ("hints", hints::tables),
     ("ingredients", retrieval::ingredients),
     ("search", retrieval::search),
+    ("sequencer", sequencer::tables),
 ];
 
 /// From one study's findings on one dataset, and whether to show the published figures too.
@@ -94,7 +96,7 @@ impl Finding {
 
 /// Every column of a study holds numbers or truth values, but these.
 fn is_measure(column: &str) -> bool {
-    let is_words = ["project", "error", "corpus", "type"].contains(&column);
+    let is_words = ["project", "error", "corpus", "type", "model"].contains(&column);
     !KEY.contains(&column) && !is_words && !column.is_empty()
 }
 

@@ -41,6 +41,7 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
         leak_filter: LeakFilter::None,
         hints: false,
         seed: 1,
+        model: None,
     };
     let agreement = study_agreement(&subject, &settings, &progress)?;
     drop(status);

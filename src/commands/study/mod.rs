@@ -31,6 +31,9 @@ pub(crate) enum Command {
     /// Hold the rankings by bug reports against what the fixes changed
     #[command(after_help = "Example:\n  graft study localization reports.toml --out runs/reports")]
     Localization(RunArgs),
+    /// Tell whether the learned model has the developer's fix among its candidates for the line
+    #[command(after_help = "Example:\n  graft study sequencer one-line.toml --out runs/one-line")]
+    Sequencer(RunArgs),
     History(history::Args),
 }
 
@@ -43,6 +46,7 @@ pub(crate) fn run(command: Command, json: bool) -> Result<Found> {
         Command::Search(args) => run_as(args, Some(Study::Search), json),
         Command::Reuse(args) => run_as(args, Some(Study::Reuse), json),
         Command::Localization(args) => run_as(args, Some(Study::Localization), json),
+        Command::Sequencer(args) => run_as(args, Some(Study::Sequencer), json),
         Command::History(args) => history::run(args, json),
     }
 }

@@ -7,6 +7,7 @@ mod ingredient;
 mod releases;
 mod reports;
 mod retrieval;
+mod sequencer;
 
 use std::fmt;
 
@@ -24,6 +25,7 @@ pub enum Study {
     Ingredients,
     Search,
     Localization,
+    Sequencer,
     /// Its rows are those of repairs, given a candidate.
     Reuse,
 }
@@ -49,6 +51,7 @@ impl Study {
                 Some((clone, export)) => reports::measure(&clone, &export, log),
                 None => fusion::measure(assignment),
             },
+            Self::Sequencer => sequencer::measure(assignment),
             Self::Reuse => anyhow::bail!("reuse is studied by repairs"),
         }
     }

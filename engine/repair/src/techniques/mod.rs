@@ -6,6 +6,7 @@ mod hdrepair;
 mod jgenprog;
 mod jkali;
 mod nopol;
+mod sequencer;
 pub(crate) mod sharpfix;
 pub(crate) mod ssfix;
 
@@ -67,6 +68,7 @@ impl Technique {
         },
         Self::new("sharpfix", sharpfix::propose),
         Self::new("ssfix", ssfix::propose),
+        Self::new("sequencer", sequencer::propose),
         Self::new("jkali", jkali::propose),
         Self::seeded("jgenprog", jgenprog::propose),
         Self {
