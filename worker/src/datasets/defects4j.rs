@@ -109,13 +109,17 @@ pub(super) fn check_out(home: &Path, bug: &str, project: &Path) -> Result<Bug> {
     output(defects4j().arg("compile").current_dir(project))?;
     let built = [one("dir.bin.classes")?, one("dir.bin.tests")?].map(|folder| project.join(folder));
     // A project's own build may use the jars that it carries, which Defects4J does not export.
-    let mut compiling: Vec<String> = files(&[project.join("lib")], "jar")
-        .map(|it| it.display().to_string())
-        .collect();
-    compiling.sort();
-    compiling.push(one("cp.compile")?);
-    let compiling = libraries(&compiling.join(":"), project, &built);
-    let libraries = libraries(&one("cp.test")?, project, &built);
+    let after_own_jars = |folder: &str, exported: String| {
+        let mut entries: Vec<String> = files(&[project.join(folder)], "jar")
+            .map(|it| it.display().to_string())
+            .collect();
+        entries.sort();
+        entries.push(exported);
+        libraries(&entries.join(":"), project, &built)
+    };
+    let compiling = after_own_jars("lib", one("cp.compile")?);
+    // Mockito's tests compile only against the old Hamcrest that it keeps there.
+    let libraries = after_own_jars("lib/run", one("cp.test")?);
     let (classes, exposing) = (export("tests.all")?, export("tests.trigger")?);
 
     let roots = [&sources, &tests].map(|root| project.join(root));
