@@ -1,6 +1,7 @@
 //! A user's project and its private copy.
 
 mod apply;
+mod atomic;
 mod cache;
 mod charset;
 mod description;
@@ -18,6 +19,7 @@ pub mod text;
 mod tree;
 mod workspace;
 
+pub use atomic::replace_file;
 pub use cache::{CacheEntry, cache_dir};
 pub use description::BuildTool;
 pub use maven::{Coordinate, fetch_sources};

@@ -62,19 +62,11 @@ pub(crate) fn write(
     Ok(replace(path, |file| file.write_all(&bytes))?)
 }
 
-/// A reader sees the old file or the new one, whenever the writer dies.
 pub(crate) fn replace(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
 ) -> Result<(), Problem> {
-    let partial = path.with_extension("partial");
-    let attempt = || {
-        let mut file = std::io::BufWriter::new(std::fs::File::create(&partial)?);
-        write(&mut file)?;
-        file.into_inner()?.sync_all()?;
-        std::fs::rename(&partial, path)
-    };
-    attempt().map_err(|error| unwritable(path, &error))
+    graft_project::replace_file(path, write).map_err(|error| unwritable(path, &error))
 }
 
 pub(crate) fn unwritable(path: &Path, error: &std::io::Error) -> Problem {

@@ -1,7 +1,6 @@
 //! The CSV files that graft writes, and reads again after a spreadsheet may have saved them.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -76,14 +75,8 @@ pub(crate) fn write<T: Serialize>(path: &Path, rows: &[T]) -> Result<()> {
 }
 
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let draft = path.with_extension("new");
-    let write = || {
-        let mut file = File::create(&draft)?;
-        file.write_all(bytes)?;
-        file.sync_all()?;
-        fs::rename(&draft, path)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    graft_project::replace_file(path, |file| file.write_all(bytes))
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Keeps other processes from rewriting the files of one folder meanwhile.
