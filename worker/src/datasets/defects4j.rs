@@ -27,6 +27,7 @@ const PAPER: [(&str, u32); 5] = [
 ];
 /// Takes what the build put beside its classes: resources, and classes of generated sources.
 const EXTRAS: &str = "build-extras";
+const PROPERTIES: &str = "defects4j.build.properties";
 
 pub(super) fn paper_set() -> Vec<String> {
     PAPER
@@ -80,7 +81,12 @@ pub(super) fn check_out(home: &Path, bug: &str, project: &Path) -> Result<Bug> {
     // As Defects4J sees it, so that its absolute paths can be made relative.
     let project = &project.canonicalize()?;
     let tag = |version| format!("D4J_{name}_{id}_{version}_VERSION");
+    let written = lines(&fs::read(project.join(PROPERTIES)).unwrap_or_default());
     let export = |property: &str| {
+        // Each export starts Ant twice.
+        if let Some(values) = recorded(&written, property) {
+            return Ok(values);
+        }
         Ok::<_, anyhow::Error>(lines(&output(
             defects4j()
                 .args(["export", "-p", property])
@@ -145,13 +151,7 @@ pub(super) fn check_out(home: &Path, bug: &str, project: &Path) -> Result<Bug> {
         TZ = TIME_ZONE
     };
     put(&project.join("graft.toml"), settings.to_string())?;
-    for telling in [
-        ".git",
-        ".svn",
-        ".defects4j.config",
-        "defects4j.build.properties",
-    ]
-    .map(|name| project.join(name))
+    for telling in [".git", ".svn", ".defects4j.config", PROPERTIES].map(|name| project.join(name))
     {
         ensure!(
             fs::remove_dir_all(&telling)
@@ -235,6 +235,13 @@ pub(super) fn sources(home: &Path, bug: &str) -> Option<(Vec<SourceFile>, Vec<So
     Some((parse(buggy), parse(fixed))).filter(|it| !it.1.is_empty())
 }
 
+/// What a checkout's properties say, as `defects4j export` would print it.
+fn recorded(properties: &[String], name: &str) -> Option<Vec<String>> {
+    let key = format!("d4j.{name}=");
+    let value = properties.iter().find_map(|it| it.strip_prefix(&key))?;
+    Some(value.split([',', ';']).map(str::to_owned).collect())
+}
+
 /// The extras, then the entries of `classpath` that exist and are not the project's own classes.
 fn libraries(classpath: &str, project: &Path, built: &[PathBuf]) -> Vec<String> {
     let entries = classpath
@@ -301,4 +308,18 @@ fn keep_extras(built: &[PathBuf], roots: &[PathBuf], extras: &Path) -> Result<()
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_recorded_list_is_split_and_other_properties_are_left_to_export() {
+        let properties = ["d4j.tests.trigger=p.ATest::a,p.BTest::b".to_owned()];
+        let recorded = |name| super::recorded(&properties, name);
+        assert_eq!(
+            recorded("tests.trigger").unwrap(),
+            ["p.ATest::a", "p.BTest::b"]
+        );
+        assert_eq!([recorded("tests"), recorded("tests.all")], [None, None]);
+    }
 }
