@@ -48,22 +48,40 @@ impl Reported {
         cache: bool,
         progress: Progress<'_>,
     ) -> Result<Ranking> {
-        let (note, technique) = (
-            |text: &str| progress(Event::Note(text.to_owned())),
-            self.technique,
+        // The history is read on one thread, so the others read the files meanwhile.
+        let (documents, inquired) =
+            rayon::join(|| read_folder(dir, cache), || self.inquire(dir, cache));
+        let (documents, (inquiry, mut notes)) = (documents?, inquired?);
+        let (files, methods) = rayon::join(
+            || Snapshot::new(&documents, Level::File),
+            || (level != Level::File).then(|| Snapshot::new(&documents, level)),
         );
-        let documents = read_folder(dir, cache)?;
+        let scores = self
+            .technique
+            .score(methods.as_ref().unwrap_or(&files), &files, &inquiry);
+        if !scores.shares_words() {
+            notes.push(
+                "the report shares no word with the code; name a class, a method or a message in it, or paste a stack trace".to_owned(),
+            );
+        }
+        notes.into_iter().map(Event::Note).for_each(progress);
+        Ok(scores.ranking(top))
+    }
+
+    /// The report with what was known before it, and a note on each signal that is missing.
+    fn inquire(&self, dir: &Path, cache: bool) -> Result<(Inquiry<'_>, Vec<String>)> {
+        let mut notes = Vec::new();
         let now = SystemTime::UNIX_EPOCH
             .elapsed()
             .map_or(0, |it| it.as_secs() as i64 + 1);
         let opened = self.report.opened.unwrap_or(now);
-        let needs_links = technique.uses_earlier_reports() && !self.earlier.is_empty();
+        let needs_links = self.technique.uses_earlier_reports() && !self.earlier.is_empty();
         let history = History::around(dir).filter(|it| it.head().is_some());
         match &history {
-            _ if !needs_links && !technique.uses_history() => {}
-            None => note("there is no git history here, so past fixes do not count"),
-            Some(it) if it.is_shallow() => note(
-                "this clone is shallow, so some past fixes may not count; `git fetch --unshallow` brings them",
+            _ if !needs_links && !self.technique.uses_history() => {}
+            None => notes.push("there is no git history here, so past fixes do not count".to_owned()),
+            Some(it) if it.is_shallow() => notes.push(
+                "this clone is shallow, so some past fixes may not count; `git fetch --unshallow` brings them".to_owned(),
             ),
             Some(_) => {}
         }
@@ -76,7 +94,7 @@ impl Reported {
             },
         );
         let past = Past::new(history, &tips, since, self.earlier.clone()).or_else(|why| {
-            note(&format!("the git history is left out: {why:#}"));
+            notes.push(format!("the git history is left out: {why:#}"));
             Past::new(None, &[], since, self.earlier.clone())
         })?;
         let inquiry = Inquiry::new(
@@ -84,26 +102,16 @@ impl Reported {
             opened,
             &mut if cache { past.cached() } else { past },
         );
-        match technique.uses_earlier_reports() {
+        match self.technique.uses_earlier_reports() {
             true if self.earlier.is_empty() => {
-                note("no earlier reports were given with --earlier, so their fixes do not count")
+                notes.push("no earlier reports were given with --earlier, so their fixes do not count".to_owned())
             }
-            true if !inquiry.has_similar_reports() => note(
-                "no earlier report counts: each must be resolved before this one was opened, and be named by a commit",
+            true if !inquiry.has_similar_reports() => notes.push(
+                "no earlier report counts: each must be resolved before this one was opened, and be named by a commit".to_owned(),
             ),
             _ => {}
         }
-        let (files, methods) = rayon::join(
-            || Snapshot::new(&documents, Level::File),
-            || (level != Level::File).then(|| Snapshot::new(&documents, level)),
-        );
-        let scores = technique.score(methods.as_ref().unwrap_or(&files), &files, &inquiry);
-        if !scores.shares_words() {
-            note(
-                "the report shares no word with the code; name a class, a method or a message in it, or paste a stack trace",
-            );
-        }
-        Ok(scores.ranking(top))
+        Ok((inquiry, notes))
     }
 }
 

@@ -4,6 +4,7 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 
 use graft_project::{Problem, text};
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::formats;
@@ -62,53 +63,25 @@ impl Report {
 
     /// Those of an export, or of every export in a folder or a zip archive; each once.
     pub fn read_all(path: &Path) -> Result<Vec<Self>, Problem> {
-        let is_export = |it: &Path| {
-            it.extension().is_some_and(|it| {
-                EXTENSIONS
-                    .iter()
-                    .any(|known| it.eq_ignore_ascii_case(known))
-            })
-        };
-        let (mut reports, name) = (Vec::new(), path.display().to_string());
-        let read = |file: &Path| {
-            std::fs::File::open(file)
-                .and_then(|it| within(it, MAX_EXPORT_BYTES))
-                .map_err(|it| unreadable(&file.display().to_string(), &it))
-        };
-        if path.is_dir() {
-            for file in WalkDir::new(path)
-                .sort_by_file_name()
-                .into_iter()
-                .flatten()
-                .filter(|it| is_export(it.path()) && it.path().is_file())
-            {
-                reports.extend(parse(
-                    &file.path().display().to_string(),
-                    &read(file.path())?,
-                )?);
-            }
-        } else if path
-            .extension()
-            .is_some_and(|it| it.eq_ignore_ascii_case("zip"))
-        {
-            let mut archive = zip::ZipArchive::new(Cursor::new(read(path)?))
-                .map_err(|it| unreadable(&name, &it))?;
-            let mut left = MAX_EXPORT_BYTES;
-            for index in 0..archive.len() {
-                let entry = archive
-                    .by_index(index)
-                    .map_err(|it| unreadable(&name, &it))?;
-                if let Some(inner) = entry
-                    .enclosed_name()
-                    .filter(|it| is_export(it) && !it.starts_with("__MACOSX"))
-                {
-                    let bytes = within(entry, left).map_err(|it| unreadable(&name, &it))?;
-                    left -= bytes.len() as u64;
-                    reports.extend(parse(&format!("{} in {name}", inner.display()), &bytes)?);
-                }
-            }
+        let name = path.display().to_string();
+        let parse_file = |it: &Path| parse(&it.display().to_string(), &read_export(it)?);
+        let exports: Vec<_> = if path.is_dir() {
+            let entries = WalkDir::new(path).sort_by_file_name().into_iter().flatten();
+            Vec::from_iter(entries.filter(|it| is_export(it.path()) && it.path().is_file()))
+                .par_iter()
+                .map(|it| parse_file(it.path()))
+                .collect()
+        } else if has_extension(path, "zip") {
+            unzipped(path)?
+                .par_iter()
+                .map(|(name, bytes)| parse(name, bytes))
+                .collect()
         } else {
-            reports = parse(&name, &read(path)?)?;
+            vec![parse_file(path)]
+        };
+        let mut reports = Vec::new();
+        for export in exports {
+            reports.extend(export?);
         }
         reports.retain(|it| !it.key.is_empty());
         reports.sort_by(|a, b| (a.key.len(), &a.key).cmp(&(b.key.len(), &b.key)));
@@ -125,6 +98,43 @@ impl Report {
     pub(super) fn text(&self) -> String {
         format!("{}\n{}", self.summary, self.description)
     }
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case(extension))
+}
+
+fn is_export(path: &Path) -> bool {
+    EXTENSIONS.iter().any(|it| has_extension(path, it))
+}
+
+fn read_export(file: &Path) -> Result<Vec<u8>, Problem> {
+    std::fs::File::open(file)
+        .and_then(|it| within(it, MAX_EXPORT_BYTES))
+        .map_err(|it| unreadable(&file.display().to_string(), &it))
+}
+
+/// The exports in an archive, each with a name for messages.
+fn unzipped(path: &Path) -> Result<Vec<(String, Vec<u8>)>, Problem> {
+    let name = path.display().to_string();
+    let mut archive = zip::ZipArchive::new(Cursor::new(read_export(path)?))
+        .map_err(|it| unreadable(&name, &it))?;
+    let (mut exports, mut left) = (Vec::new(), MAX_EXPORT_BYTES);
+    for index in 0..archive.len() {
+        let entry = archive
+            .by_index(index)
+            .map_err(|it| unreadable(&name, &it))?;
+        if let Some(inner) = entry
+            .enclosed_name()
+            .filter(|it| is_export(it) && !it.starts_with("__MACOSX"))
+        {
+            let bytes = within(entry, left).map_err(|it| unreadable(&name, &it))?;
+            left -= bytes.len() as u64;
+            exports.push((format!("{} in {name}", inner.display()), bytes));
+        }
+    }
+    Ok(exports)
 }
 
 fn within(source: impl Read, limit: u64) -> std::io::Result<Vec<u8>> {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use graft_history::Commit;
 use graft_search::Splitting;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::document::{Counts, Document, Module, counted, short};
@@ -80,8 +81,8 @@ fn likeness(report: &Report, earlier: &[&Report]) -> Vec<f32> {
         Splitting::Both.terms(&report.text(), |term, _| terms.push(short(term)));
         counted(terms)
     };
-    let bags: Vec<Counts> = std::iter::once(report)
-        .chain(earlier.iter().copied())
+    let bags: Vec<Counts> = rayon::iter::once(report)
+        .chain(earlier.par_iter().copied())
         .map(bag)
         .collect();
     let mut frequencies = FxHashMap::<u32, f32>::default();
