@@ -197,28 +197,17 @@ fn study(assignment: &Assignment) -> Result<Finding> {
                 answer,
                 limit: job.conditions.max_patches.unwrap_or(MOST_CANDIDATES),
             };
-            let Some(subject) = subject else {
-                let faulty = answer.faulty_nodes(program);
-                let statements: Vec<_> = faulty
-                    .iter()
-                    .copied()
-                    .filter(|it| it.is_statement())
-                    .collect();
-                return inquiry.run(
-                    &statements,
-                    &Clues {
-                        model: model.as_ref(),
-                        ..Clues::at(&faulty, &libraries)
-                    },
-                );
+            let (suspects, clues) = match subject {
+                Some(subject) => (subject.suspects(), subject.clues(&libraries)),
+                None => {
+                    let mut faulty = answer.faulty_nodes(program);
+                    let clues = Clues::at(&faulty, &libraries);
+                    faulty.retain(|it| it.is_statement());
+                    (faulty, clues)
+                }
             };
-            inquiry.run(
-                &subject.suspects(),
-                &Clues {
-                    model: model.as_ref(),
-                    ..subject.clues(&libraries)
-                },
-            )
+            let model = model.as_ref();
+            inquiry.run(&suspects, &Clues { model, ..clues })
         };
     if job.given == Given::Statement {
         let (workspace, program, answer) = claim.sources()?;

@@ -81,6 +81,10 @@ impl Model {
         self.network.layout.parameters()
     }
 
+    pub fn or_shipped(named: Option<&Self>) -> &Self {
+        named.unwrap_or_else(|| Self::shipped())
+    }
+
     /// Tells it from every other model.
     pub fn checksum(&self) -> &str {
         &self.checksum

@@ -37,7 +37,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args, json: bool) -> Result<Found> {
     let named = args.model.as_deref().map(Model::open).transpose()?;
-    let model = named.as_ref().unwrap_or_else(|| Model::shipped());
+    let model = Model::or_shipped(named.as_ref());
     let path = if args.samples.is_dir() {
         args.samples.join(Split::Test.file_name())
     } else {

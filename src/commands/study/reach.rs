@@ -42,10 +42,8 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
     status.set("Studying the first bug");
     let rows = study_reach(&experiment, &host, args.workers.jobs(), &|reach, total| {
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-        status.set(&format!(
-            "{done} of {total}; {}: {}",
-            reach.bug, reach.finding.stage
-        ));
+        status.say(&format!("{}: {}", reach.bug, reach.finding.stage));
+        status.set(&format!("{done} of {total}"));
     });
     drop(status);
     if json {

@@ -12,7 +12,7 @@ use crate::attempt::Assignment;
 pub(super) fn measure(assignment: &Assignment) -> Result<Vec<Measured>> {
     let (program, answer) = assignment.shelf.claim(&assignment.job)?.program()?;
     let named = assignment.job.conditions.open_model()?;
-    let model = named.as_ref().unwrap_or_else(|| Model::shipped());
+    let model = Model::or_shipped(named.as_ref());
     let row = Measured::of("sequencer").with("model", format!("m{}", model.checksum()));
     let place = answer.only_pair(&program).and_then(|(buggy, fixed)| {
         // What is only inserted has a neighbour on either side, and these may stand on two lines.

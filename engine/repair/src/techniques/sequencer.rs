@@ -13,10 +13,7 @@ use super::{Proposals, Scene};
 use crate::proposal::Proposal;
 
 pub(super) fn propose(scene: Scene<'_>) -> Proposals<'_> {
-    let (model, mut seen) = (
-        scene.clues.model.unwrap_or_else(|| Model::shipped()),
-        FxHashSet::default(),
-    );
+    let (model, mut seen) = (Model::or_shipped(scene.clues.model), FxHashSet::default());
     if !scene.suspects.is_empty()
         && scene
             .suspects
