@@ -10,6 +10,7 @@ use crate::reach::Finding;
 use crate::studies::finding::Measured;
 
 pub(crate) const FORMAT: u32 = 1;
+const MOST_ERROR_CHARACTERS: usize = 200;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -147,19 +148,22 @@ impl Row {
         }
     }
 
-    /// Ends it without a patch. The first line of `why` goes in the record, and all of it in the log.
+    /// Ends it without a patch. The gist of `why` goes in the record, and all of it in the log.
     pub(crate) fn failed(mut self, outcome: Outcome, why: &str) -> Self {
         self.record.outcome = outcome;
-        self.record.error = why
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .chars()
-            .take(200)
-            .collect();
+        self.record.error = gist(why);
         self.log += &format!("{why}\n");
         self
     }
+}
+
+/// The first line, and the next if the first only announces it.
+fn gist(why: &str) -> String {
+    let mut lines = why.lines().map(str::trim).filter(|it| !it.is_empty());
+    let first = lines.next().unwrap_or_default();
+    let announced = lines.next().filter(|_| first.ends_with(':'));
+    let gist = announced.map_or(first.to_owned(), |it| format!("{first} {it}"));
+    gist.chars().take(MOST_ERROR_CHARACTERS).collect()
 }
 
 /// The letter keeps a spreadsheet from reading the hash as a number.
@@ -169,4 +173,18 @@ pub(crate) fn short_hash(letter: char, bytes: &[u8]) -> String {
 
 pub(crate) fn to_milliseconds(seconds: f64) -> f64 {
     (seconds * 1e3).round() / 1e3
+}
+
+#[cfg(test)]
+mod tests {
+    use super::gist;
+
+    #[test]
+    fn an_error_keeps_the_line_that_its_first_announces() {
+        assert_eq!(gist("no tests\nhelp: write one"), "no tests");
+        assert_eq!(
+            gist("it does not compile:\n\n  A.java:1: ';' expected\n  int a"),
+            "it does not compile: A.java:1: ';' expected"
+        );
+    }
 }
