@@ -72,6 +72,9 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
             )
             .into());
         }
+        if !preparation.exposing.is_empty() {
+            status.note("a report alone runs no test; add --with-tests for --test to count");
+        }
         let ranking = reported.rank(
             &args.dir,
             level.unwrap_or(Level::Method),

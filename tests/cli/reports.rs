@@ -176,6 +176,10 @@ fn a_changed_file_is_read_again_and_no_jdk_is_needed() {
 #[test]
 fn bad_reports_and_shallow_clones_are_explained() {
     let work = shop();
+    write(work.path(), "total.md", "The total is wrong");
+    graft(&work, "localize --report total.md --test CartTest")
+        .exits(0)
+        .says("add --with-tests");
     for (text, cause) in [
         (" \n", "is empty"),
         ("<rss><item></rss>", "no well-formed XML"),

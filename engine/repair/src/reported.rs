@@ -107,7 +107,7 @@ impl Reported {
                 notes.push("no earlier reports were given with --earlier, so their fixes do not count".to_owned())
             }
             true if !inquiry.has_similar_reports() => notes.push(
-                "no earlier report counts: each must be resolved before this one was opened, and be named by a commit".to_owned(),
+                "no earlier report counts: each must share a word with this one, be resolved before it was opened, and be named by a commit".to_owned(),
             ),
             _ => {}
         }

@@ -55,12 +55,19 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Vec<Report>, String> {
     }
 }
 
-/// When a report was opened and resolved. `3/4/2020` has two readings, and the one that lets
+/// A report with only its key and its times. `3/4/2020` has two readings, and the one that lets
 /// least of the future in is taken.
-fn dates(opened: &str, resolved: &str) -> Result<Report, String> {
+fn dated(key: String, opened: &str, resolved: &str) -> Result<Report, String> {
+    let read = |text| {
+        readings(text).map_err(|why| match key.as_str() {
+            "" => why,
+            key => format!("holds {key}, which {why}"),
+        })
+    };
     Ok(Report {
-        opened: readings(opened)?.into_iter().min(),
-        resolved: readings(resolved)?.into_iter().max(),
+        opened: read(opened)?.into_iter().min(),
+        resolved: read(resolved)?.into_iter().max(),
+        key,
         ..Report::default()
     })
 }
@@ -164,18 +171,16 @@ fn jira_item(item: Node<'_, '_>) -> Result<Report, String> {
         .descendants()
         .filter(|it| it.has_tag_name("issuelinktype") && texts(Some(*it), "name") == ["Duplicate"]);
     Ok(Report {
-        key: text("key"),
         summary: Some(text("summary"))
             .filter(|it| !it.is_empty())
             .unwrap_or_else(|| text("title")),
         description: markup::plain(&text("description")),
-
         versions: texts(Some(item), "version"),
         twins: duplicates
             .flat_map(|it| it.descendants())
             .flat_map(|it| texts(Some(it), "issuekey"))
             .collect(),
-        ..dates(&text("created"), &text("resolved"))?
+        ..dated(text("key"), &text("created"), &text("resolved"))?
     })
 }
 
@@ -192,10 +197,8 @@ fn bench4bl_bug(bug: Node<'_, '_>) -> Result<Report, String> {
             .is_some_and(|it| it.eq_ignore_ascii_case("duplicate"))
     });
     Ok(Report {
-        key: format!("{project}-{}", bug.attribute("id").unwrap_or_default()),
         summary: text("summary"),
         description: markup::plain(&text("description")),
-
         versions: text("version")
             .split(',')
             .map(str::trim)
@@ -209,7 +212,8 @@ fn bench4bl_bug(bug: Node<'_, '_>) -> Result<Report, String> {
         twins: duplicates
             .filter_map(|it| Some(format!("{project}-{}", it.text()?.trim())))
             .collect(),
-        ..dates(
+        ..dated(
+            format!("{project}-{}", bug.attribute("id").unwrap_or_default()),
             bug.attribute("opendate").unwrap_or_default(),
             bug.attribute("fixdate").unwrap_or_default(),
         )?
@@ -245,16 +249,14 @@ fn json(value: &Value) -> Result<Vec<Report>, String> {
         .map(str::to_owned);
     let versions = fields["versions"].as_array().into_iter().flatten();
     Ok(vec![Report {
-        key: key
-            .or_else(|| Some(format!("#{}", value.get("number")?)))
-            .unwrap_or_default(),
         summary: summary.to_owned(),
         description: markup::plain(&markup::without_comments(&description)),
-
         versions: versions
             .filter_map(|it| Some(it["name"].as_str()?.to_owned()))
             .collect(),
-        ..dates(
+        ..dated(
+            key.or_else(|| Some(format!("#{}", value.get("number")?)))
+                .unwrap_or_default(),
             when(&["created_at", "createdAt", "created"]),
             when(&["closed_at", "closedAt", "resolutiondate"]),
         )?
@@ -297,11 +299,10 @@ fn csv(sheet: &Sheet) -> Result<Vec<Report>, String> {
         };
         let cell = |name| cells(name).next().unwrap_or_default();
         Ok(Report {
-            key: cell("issue key"),
             summary: cell("summary"),
             description: cell("description"),
             versions: cells("affects version").collect(),
-            ..dates(&cell("created"), &cell("resolved"))?
+            ..dated(cell("issue key"), &cell("created"), &cell("resolved"))?
         })
     };
     let reports: Vec<Report> = reader
@@ -358,13 +359,13 @@ mod tests {
 
     #[test]
     fn a_doubtful_date_lets_no_future_in() {
-        let both = dates("2/1/2020 0:00", "1/2/2020 0:00").unwrap();
+        let both = dated(String::new(), "2/1/2020 0:00", "1/2/2020 0:00").unwrap();
         assert_eq!(
             both.resolved.unwrap() - both.opened.unwrap(),
             30 * 24 * 3600
         );
         assert!(
-            dates("18/Okt/12 1:00 PM", "")
+            dated(String::new(), "18/Okt/12 1:00 PM", "")
                 .unwrap_err()
                 .contains("no time")
         );

@@ -11,6 +11,8 @@ use super::formats;
 
 const MAX_REPORT_BYTES: u64 = 16 << 20;
 const MAX_EXPORT_BYTES: u64 = 512 << 20;
+const NAME_A_REPORT: &str = "name a report's file, and cut any long log in it down to its failure";
+const NAME_AN_EXPORT: &str = "name an export of issues, or a folder or a whole zip of exports";
 const EXTENSIONS: [&str; 3] = ["xml", "json", "csv"];
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -43,7 +45,10 @@ impl Report {
                 std::fs::File::open(path).and_then(|it| within(it, MAX_REPORT_BYTES)),
             ),
         };
-        let mut reports = parse(&name, &bytes.map_err(|error| unreadable(&name, &error))?)?;
+        let mut reports = parse(
+            &name,
+            &bytes.map_err(|error| unreadable(&name, &error, NAME_A_REPORT))?,
+        )?;
         if reports.len() > 1 {
             return Err(Problem::new(
                 format!("{name} holds {} reports", reports.len()),
@@ -64,7 +69,11 @@ impl Report {
     /// Those of an export, or of every export in a folder or a zip archive; each once.
     pub fn read_all(path: &Path) -> Result<Vec<Self>, Problem> {
         let name = path.display().to_string();
-        let parse_file = |it: &Path| parse(&it.display().to_string(), &read_export(it)?);
+        let parse_export = |name: &str, bytes: &[u8]| {
+            let advice = "export it again, or take it out of the earlier reports";
+            parse(name, bytes).map_err(|it| Problem::new(it.cause, advice))
+        };
+        let parse_file = |it: &Path| parse_export(&it.display().to_string(), &read_export(it)?);
         let exports: Vec<_> = if path.is_dir() {
             let entries = WalkDir::new(path).sort_by_file_name().into_iter().flatten();
             Vec::from_iter(entries.filter(|it| is_export(it.path()) && it.path().is_file()))
@@ -74,7 +83,7 @@ impl Report {
         } else if has_extension(path, "zip") {
             unzipped(path)?
                 .par_iter()
-                .map(|(name, bytes)| parse(name, bytes))
+                .map(|(name, bytes)| parse_export(name, bytes))
                 .collect()
         } else {
             vec![parse_file(path)]
@@ -105,31 +114,35 @@ fn has_extension(path: &Path, extension: &str) -> bool {
         .is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
+/// macOS puts a hidden `._issues.json` beside each `issues.json`.
 fn is_export(path: &Path) -> bool {
-    EXTENSIONS.iter().any(|it| has_extension(path, it))
+    let is_fork = path
+        .file_name()
+        .is_some_and(|it| it.as_encoded_bytes().starts_with(b"._"));
+    !is_fork && EXTENSIONS.iter().any(|it| has_extension(path, it))
 }
 
 fn read_export(file: &Path) -> Result<Vec<u8>, Problem> {
     std::fs::File::open(file)
         .and_then(|it| within(it, MAX_EXPORT_BYTES))
-        .map_err(|it| unreadable(&file.display().to_string(), &it))
+        .map_err(|it| unreadable(&file.display().to_string(), &it, NAME_AN_EXPORT))
 }
 
 /// The exports in an archive, each with a name for messages.
 fn unzipped(path: &Path) -> Result<Vec<(String, Vec<u8>)>, Problem> {
     let name = path.display().to_string();
     let mut archive = zip::ZipArchive::new(Cursor::new(read_export(path)?))
-        .map_err(|it| unreadable(&name, &it))?;
+        .map_err(|it| unreadable(&name, &it, NAME_AN_EXPORT))?;
     let (mut exports, mut left) = (Vec::new(), MAX_EXPORT_BYTES);
     for index in 0..archive.len() {
         let entry = archive
             .by_index(index)
-            .map_err(|it| unreadable(&name, &it))?;
+            .map_err(|it| unreadable(&name, &it, NAME_AN_EXPORT))?;
         if let Some(inner) = entry
             .enclosed_name()
             .filter(|it| is_export(it) && !it.starts_with("__MACOSX"))
         {
-            let bytes = within(entry, left).map_err(|it| unreadable(&name, &it))?;
+            let bytes = within(entry, left).map_err(|it| unreadable(&name, &it, NAME_AN_EXPORT))?;
             left -= bytes.len() as u64;
             exports.push((format!("{} in {name}", inner.display()), bytes));
         }
@@ -148,11 +161,8 @@ fn within(source: impl Read, limit: u64) -> std::io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn unreadable(name: &str, error: &dyn std::fmt::Display) -> Problem {
-    Problem::new(
-        format!("cannot read {name}: {error}"),
-        "name a report's file, and cut a long log in it down to its failure",
-    )
+fn unreadable(name: &str, error: &dyn std::fmt::Display, advice: &str) -> Problem {
+    Problem::new(format!("cannot read {name}: {error}"), advice)
 }
 
 fn parse(name: &str, bytes: &[u8]) -> Result<Vec<Report>, Problem> {
@@ -171,4 +181,29 @@ fn parse(name: &str, bytes: &[u8]) -> Result<Vec<Report>, Problem> {
             "export it again, or save its summary and description as plain text",
         )
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const GOOD: &str = r#"{"number": 7, "title": "Total is off"}"#;
+
+    #[test]
+    fn what_macos_puts_beside_an_export_is_passed_over() {
+        let folder = graft_testkit::folder(&[("a.json", GOOD), ("__MACOSX/._a.json", "\0")]);
+        assert_eq!(Report::read_all(folder.path()).unwrap()[0].key, "#7");
+    }
+
+    #[test]
+    fn a_broken_export_is_named_with_the_report_at_fault() {
+        let bad = r#"[{"number": 8, "title": "Tax", "created_at": "yesterday"}]"#;
+        let folder = graft_testkit::folder(&[("a.json", GOOD), ("b.json", bad)]);
+        let Problem { cause, advice } = Report::read_all(folder.path()).unwrap_err();
+        assert!(
+            cause.contains("b.json holds #8, which is dated \"yesterday\""),
+            "{cause}"
+        );
+        assert!(advice.contains("earlier reports"), "{advice}");
+    }
 }
