@@ -54,7 +54,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value = "1")]
     seed: u64,
 
-    /// A model that `graft sequencer train` made, in place of the one built in
+    /// A model that `graft sequencer train` made, for --technique sequencer, in place of the one built in
     #[arg(long, value_name = "PATH")]
     model: Option<PathBuf>,
 
@@ -109,6 +109,9 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
             .map(Arc::new),
     };
     let status = StatusLine::new();
+    if settings.model.is_some() && settings.technique.name != "sequencer" {
+        status.note("--model counts only with --technique sequencer");
+    }
     let corpus = args.indexes.open(&status)?;
     let progress = |event: Event<'_>| status.show(event);
     let preparation = Preparation {
@@ -220,6 +223,8 @@ fn explain_failure(report: &Report, settings: &Settings, subject: &Subject) {
         "the time ran out; raise --budget, or name the faulty statement with --at FILE:LINE"
     } else if settings.max_patches == Some(report.tested) {
         "raise --max-patches, or name the faulty statement with --at FILE:LINE"
+    } else if settings.technique.name != Technique::ALL[0].name {
+        "this technique has no more to try; leave out --technique for the default one, or name another line with --at FILE:LINE"
     } else {
         "no similar code mends these lines; try --technique ssfix, more donors with --index, or another line with --at FILE:LINE"
     };

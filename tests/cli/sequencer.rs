@@ -27,6 +27,12 @@ fn the_shipped_model_mends_a_line() {
         "+for (int i = 0; i < parts.length; i++) {"
     );
     assert!(run["tested"].as_u64() <= Some(50));
+    graft(
+        &project,
+        "repair --technique sequencer --at src/Numbers.java:7",
+    )
+    .exits(1)
+    .says("leave out --technique");
 }
 
 #[test]
@@ -79,6 +85,8 @@ fn a_team_trains_on_its_history_and_repairs_with_that_model() {
     assert!(scores.starts_with("top 1   1 of 1, 100.0%"), "{scores}");
     graft(&work, "sequencer evaluate samples --model model").refuses("has no samples");
 
+    graft(&work, "repair missing --model model").says("only with --technique sequencer");
+
     graft(&work, "run test.toml --out run").exits(0);
     assert!(
         rows(work.path().join("run"))[0].ends_with("Min-1 sequencer statement plausible identical")
@@ -97,6 +105,11 @@ fn a_team_trains_on_its_history_and_repairs_with_that_model() {
 fn what_is_no_source_no_samples_and_no_model_is_refused() {
     let work = folder(&[("notes.txt", "text")]);
     graft(&work, "sequencer prepare . --out samples").refuses("neither a git clone nor");
+    git(work.path(), 1, &["init", "-q"]);
+    commit(work.path(), 1, "Begin", "Numbers.java", NUMBERS);
+    graft(&work, "sequencer prepare . --out samples")
+        .exits(1)
+        .says("name a longer history");
     graft(&work, "sequencer train . --out model").refuses("training.jsonl");
     graft(&work, "sequencer train . --out model --dropout 1").refuses("--dropout is out of range");
     graft(&work, "repair --technique sequencer --model notes.txt").refuses("notes.txt is damaged");

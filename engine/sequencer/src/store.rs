@@ -80,7 +80,7 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Problem> {
     let problem = |why: String| {
         Problem::new(
             format!("cannot read the model {}: {why}", path.display()),
-            "name a model.safetensors that `graft sequencer train` wrote",
+            "name the model.safetensors that `graft sequencer train` wrote, or the checkpoint.safetensors of an unfinished run",
         )
     };
     let about = std::fs::metadata(path).map_err(|it| problem(it.to_string()))?;
@@ -187,7 +187,7 @@ impl<'a> Stored<'a> {
 fn damaged(name: &str, why: &str) -> Problem {
     Problem::new(
         format!("the model {name} is damaged: {why}"),
-        "copy it again, or train it again",
+        "copy it again, or train anew with another --out",
     )
 }
 

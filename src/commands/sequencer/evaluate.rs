@@ -50,7 +50,7 @@ pub(super) fn run(args: &Args, json: bool) -> Result<Found> {
     if samples.is_empty() {
         bail!(Problem::new(
             format!("{} has no samples", path.display()),
-            "give `graft sequencer prepare` a source with --test, or name validation.jsonl"
+            "give `graft sequencer prepare` a source with --test, or longer histories for validation.jsonl"
         ));
     }
     let (status, done, total) = (StatusLine::new(), AtomicUsize::new(0), samples.len());

@@ -27,7 +27,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FOLDER")]
     out: PathBuf,
 
-    /// Do not train on this package, or on those inside it; may be repeated
+    /// Train on no package that has these whole parts in its name, such as shop.core or core; may be repeated
     #[arg(long, value_name = "PACKAGE")]
     exclude: Vec<String>,
 
@@ -66,6 +66,15 @@ pub(super) fn run(args: &Args, json: bool) -> Result<Found> {
     let has_samples = yields.iter().any(|it| samples(it) > 0);
     if !has_samples {
         output::say("No change of one line in a method is left, so nothing was written.");
+        output::say(output::labelled(
+            "help:",
+            match yields.iter().any(|it| it.excluded > 0) {
+                true => {
+                    "changes were excluded by their package; add --keep-benchmarks, or drop an --exclude"
+                }
+                false => "name a longer history; `git fetch --unshallow` completes a shallow clone",
+            },
+        ));
     }
     Ok(Found::when(has_samples))
 }
