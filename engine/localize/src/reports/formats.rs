@@ -61,7 +61,7 @@ fn dated(key: String, opened: &str, resolved: &str) -> Result<Report, String> {
     let read = |text| {
         readings(text).map_err(|why| match key.as_str() {
             "" => why,
-            key => format!("holds {key}, which {why}"),
+            key => format!("holds {key:.40}, which {why}"),
         })
     };
     Ok(Report {
@@ -375,7 +375,10 @@ mod tests {
     fn damage_gives_reports_or_a_reason() {
         graft_testkit::fuzz(&SAMPLES.map(str::as_bytes), 2000, |bytes| {
             if let Err(why) = parse("report", &String::from_utf8_lossy(bytes)) {
-                assert!(why.starts_with("is "), "{why}");
+                assert!(
+                    ["is ", "holds "].iter().any(|it| why.starts_with(it)),
+                    "{why}"
+                );
             }
         });
     }
