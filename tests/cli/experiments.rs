@@ -216,6 +216,10 @@ fn killing_a_worker_and_the_coordinator_loses_and_doubles_no_row() {
         ["sharpfix", "graft"].map(|it| format!("Min Min-1 {it} nothing plausible identical"))
     );
     graft(&work, &format!("status {url}")).refuses("cannot work with the coordinator");
+    let results = fs::read_to_string(work.path().join("test/results.csv")).unwrap();
+    let scores: Vec<_> = results.lines().map(|it| it.rsplit(',').nth(1)).collect();
+    assert_eq!(scores[..2], [Some("score"), Some("")]);
+    assert!(scores[2].unwrap().parse::<f64>().unwrap() > 0.0);
 }
 
 #[test]

@@ -260,6 +260,7 @@ fn describe_search(report: &Report, subject: &Subject, row: &mut Row) {
 
 fn describe_patch(patch: &Patch, record: &mut Record) {
     record.operator = patch.operator.to_owned();
+    (record.score, record.doubt) = (patch.score, patch.doubt.unwrap_or_default().to_owned());
     (record.patch_path, record.patch_line) = (patch.path.display().to_string(), Some(patch.line));
     record.donor_origin = patch
         .donor

@@ -87,6 +87,11 @@ pub struct Record {
     pub dataset_version: String,
     pub index_version: String,
     pub format: u32,
+    /// These two stand last and may be missing, so that any file of format 1 reads.
+    #[serde(default)]
+    pub score: Option<f64>,
+    #[serde(default)]
+    pub doubt: String,
 }
 
 impl Record {

@@ -46,7 +46,7 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
             .into());
         }
         let plain = |(name, cell): (&str, &str)| match name {
-            _ if name.ends_with("seconds") => sheet
+            _ if name.ends_with("seconds") || name == "score" => sheet
                 .number(cell)
                 .map_or(cell.to_owned(), |number| number.to_string()),
             "verdict" | "outcome" | "given" => cell.to_lowercase(),
@@ -96,5 +96,43 @@ impl Guard {
         // Some network file systems have no locks.
         let _ = lock.lock();
         Ok(Self { _lock: lock })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use graft_project::TempFolder;
+
+    use super::*;
+    use crate::record::Record;
+
+    const NAMES: &str = "dataset,project,bug,technique,given,outcome,verdict,seconds,search_seconds,\
+        cpu_seconds,tested,fingerprint,operator,patch_path,patch_line,donor_origin,donor_project,\
+        donor_path,donor_line,donor_licence,error,experiment,budget_seconds,max_patches,leak_filter,\
+        corpus,graft_version,jdk_version,dataset_version,index_version,format";
+    const CELLS: &str = "folders,Min,Min-1,graft,nothing,plausible,identical,3,2,4,7,p0,off-by-one,\
+        A.java,5,none,,,,,,test,60,,strict,none,1,17,d0,,1";
+
+    fn record_of(text: &str) -> Record {
+        let folder = TempFolder::new().unwrap();
+        let file = folder.path().join("results.csv");
+        std::fs::write(&file, text).unwrap();
+        read(&file).unwrap().remove(0)
+    }
+
+    #[test]
+    fn results_without_score_and_doubt_read_whole() {
+        let record = record_of(&format!("{NAMES}\n{CELLS}\n"));
+        assert_eq!((&*record.operator, record.format), ("off-by-one", 1));
+        assert_eq!((record.score, &*record.doubt), (None, ""));
+    }
+
+    #[test]
+    fn a_score_reads_as_a_spreadsheet_saves_it() {
+        let [names, cells] = [NAMES, CELLS].map(|it| it.replace(',', ";"));
+        for score in ["0,00025", "2,5E-04", "2.5e-4"] {
+            let record = record_of(&format!("{names};Score;Doubt\r\n{cells};{score};odd\r\n"));
+            assert_eq!((record.score, &*record.doubt), (Some(2.5e-4), "odd"));
+        }
     }
 }
