@@ -217,9 +217,10 @@ fn killing_a_worker_and_the_coordinator_loses_and_doubles_no_row() {
     );
     graft(&work, &format!("status {url}")).refuses("cannot work with the coordinator");
     let results = fs::read_to_string(work.path().join("test/results.csv")).unwrap();
-    let scores: Vec<_> = results.lines().map(|it| it.rsplit(',').nth(1)).collect();
-    assert_eq!(scores[..2], [Some("score"), Some("")]);
-    assert!(scores[2].unwrap().parse::<f64>().unwrap() > 0.0);
+    let cells: Vec<Vec<_>> = results.lines().map(|it| it.split(',').collect()).collect();
+    let score = cells[0].iter().position(|&it| it == "score").unwrap();
+    assert_eq!(cells[1][score], "");
+    assert!(cells[2][score].parse::<f64>().unwrap() > 0.0);
 }
 
 #[test]
