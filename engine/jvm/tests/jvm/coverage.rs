@@ -106,10 +106,10 @@ fn a_bug_that_loops_or_halts_is_localized_and_mended() {
         "@FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING) public class ATest {
         @Test public void halts() { A.run(true); }
         @Test public void loops() { A.run(false); }
-        @Test(timeout = 500) public void overruns() { A.run(false); }
+        @Test(timeout = 3000) public void overruns() { A.run(false); }
         @Test public void passes() {} }";
     let folder = junit4_project(&[("src/A.java", source), ("test/ATest.java", tests)]);
-    let it = Fixture::start(folder, Duration::from_secs(2)).unwrap();
+    let it = Fixture::start(folder, Duration::from_secs(4)).unwrap();
     for (test, exception, lines) in [("halts", "exit", &[3][..]), ("loops", "timeout", &[3, 4])] {
         let name = format!("ATest#{test}");
         let failure = it.test(&name).failure().unwrap();

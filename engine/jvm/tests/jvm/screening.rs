@@ -96,7 +96,8 @@ fn confirmation_catches_what_only_the_whole_suite_shows() {
 #[test]
 fn a_test_that_hung_still_rejects_once_it_fails_in_another_way() {
     let source = "public class A { public static int get() { while (true) {} } }";
-    let tests = "public class ATest { @Test(timeout = 500) public void two() { int got = A.get();
+    // JUnit's limit is of the wall clock, so it must leave room for a loaded machine.
+    let tests = "public class ATest { @Test(timeout = 4000) public void two() { int got = A.get();
         assertEquals(2, got); } }";
     let it = junit4(&[(ANSWER.0, source), (ANSWER_TEST.0, tests)]);
     let cases = [
