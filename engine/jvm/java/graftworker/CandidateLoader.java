@@ -18,17 +18,12 @@ final class CandidateLoader extends URLClassLoader {
   private final Libraries libraries;
   private final Set<String> packages = new HashSet<>();
   private Map<String, byte[]> patched;
-  private volatile int classes;
   private volatile int libraryClasses;
 
   CandidateLoader(Libraries libraries, Map<String, byte[]> patched) {
     super(new URL[0], libraries.shared);
     this.libraries = libraries;
     this.patched = patched;
-  }
-
-  int classes() {
-    return classes;
   }
 
   int libraryClasses() {
@@ -86,7 +81,6 @@ final class CandidateLoader extends URLClassLoader {
     if (dot > 0 && packages.add(name.substring(0, dot))) {
       declarePackage(name.substring(0, dot));
     }
-    classes++;
     libraryClasses += original != null && original.ofLibrary ? 1 : 0;
     return defineClass(name, bytes, 0, bytes.length, original == null ? null : original.source);
   }

@@ -93,13 +93,12 @@ final class Supervisor {
         || waitedMillis > limits.waiting;
   }
 
-  /** A number that changes when the test's own code moves on, or needs one more class. */
+  /**
+   * A number that changes when the test's own code moves on, or one more class loads. Those of
+   * shared libraries count too, since a new JVM needs them all before its first test begins.
+   */
   private static long step(Thread thread, Recorder recorder) {
-    ClassLoader loader = thread.getContextClassLoader();
-    long classes =
-        loader instanceof CandidateLoader
-            ? ((CandidateLoader) loader).classes()
-            : ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount();
+    long classes = ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount();
     return (classes << 32) + recorder.placeInTest(Arrays.asList(thread.getStackTrace()));
   }
 

@@ -95,6 +95,36 @@ fn a_library_sees_the_project_and_keeps_no_state() {
     Fixture::of(folder).expect(ANSWER.0, "return 1;", &cases.repeat(3));
 }
 
+/// As Jupiter and Mockito are, in each JVM that replaces a lost one.
+#[test]
+fn a_shared_library_that_is_slow_to_load_causes_no_timeout() {
+    let parts: String = (0..80)
+        .map(|it| {
+            format!("static class P{it} {{ static {{ work(); }} }} static {{ new P{it}(); }}")
+        })
+        .collect();
+    let library = format!(
+        "public class Large {{ {parts} public static void start() {{}} static void work() {{
+           java.lang.management.ThreadMXBean clock = java.lang.management.ManagementFactory.getThreadMXBean();
+           long end = clock.getCurrentThreadCpuTime() + 15_000_000;
+           while (clock.getCurrentThreadCpuTime() < end) {{}} }} }}"
+    );
+    let tests = "public class ATest { @Test public void two() { Large.start(); assertEquals(2, A.get()); } }";
+    let folder = junit4_project(&[
+        ANSWER,
+        ("test/ATest.java", tests),
+        ("lib/Large.java", &library),
+    ]);
+    add_library(folder.path(), "Large.java");
+    let it = Fixture::of(folder);
+    for case in [
+        ("System.exit(0); return 2;", "crash"),
+        ("return 2;", "plausible"),
+    ] {
+        it.expect(ANSWER.0, "return 1;", &[case; 2]);
+    }
+}
+
 #[test]
 fn generated_code_is_compiled_but_never_a_target() {
     let processor = r#"import javax.annotation.processing.*; import javax.lang.model.element.*;
