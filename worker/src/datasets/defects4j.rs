@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -12,6 +13,7 @@ use anyhow::{Context, Result, ensure};
 use graft_project::TempFolder;
 use graft_syntax::SourceFile;
 use walkdir::WalkDir;
+use zip::ZipArchive;
 
 use super::Bug;
 use super::tools::{get, git, lines, names_in, output, put};
@@ -114,12 +116,8 @@ pub(super) fn check_out(home: &Path, bug: &str, project: &Path) -> Result<Bug> {
     )?;
     output(defects4j().arg("compile").current_dir(project))?;
     let built = [one("dir.bin.classes")?, one("dir.bin.tests")?].map(|folder| project.join(folder));
-    // A project's own build may use the jars that it carries, which Defects4J does not export.
     let after_own_jars = |folder: &str, exported: String| {
-        let mut entries: Vec<String> = files(&[project.join(folder)], "jar")
-            .map(|it| it.display().to_string())
-            .collect();
-        entries.sort();
+        let mut entries = own_jars(&project.join(folder));
         entries.push(exported);
         libraries(&entries.join(":"), project, &built)
     };
@@ -310,8 +308,38 @@ fn keep_extras(built: &[PathBuf], roots: &[PathBuf], extras: &Path) -> Result<()
     Ok(())
 }
 
+/// A project's own build may use the jars that it carries, which Defects4J does not export.
+/// One that does not open is left out, because javac would stop at it.
+fn own_jars(folder: &Path) -> Vec<String> {
+    let opens = |jar: &PathBuf| {
+        fs::File::open(jar).is_ok_and(|file| ZipArchive::new(BufReader::new(file)).is_ok())
+    };
+    let mut jars: Vec<String> = files(&[folder.to_owned()], "jar")
+        .filter(opens)
+        .map(|jar| jar.display().to_string())
+        .collect();
+    jars.sort();
+    jars
+}
+
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
+    #[test]
+    fn own_jars_are_those_that_open_in_the_order_of_their_names() {
+        let folder = super::TempFolder::new().unwrap();
+        let lib = folder.path();
+        let mut empty_archive = b"PK\x05\x06".to_vec();
+        empty_archive.resize(22, 0);
+        fs::write(lib.join("b.jar"), &empty_archive).unwrap();
+        fs::write(lib.join("a.jar"), &empty_archive).unwrap();
+        fs::write(lib.join("truncated.jar"), b"PK\x03\x04").unwrap();
+        let expected = ["a.jar", "b.jar"].map(|name| lib.join(name).display().to_string());
+        assert_eq!(super::own_jars(lib), expected);
+        assert!(super::own_jars(&lib.join("run")).is_empty());
+    }
+
     #[test]
     fn a_recorded_list_is_split_and_other_properties_are_left_to_export() {
         let properties = ["d4j.tests.trigger=p.ATest::a,p.BTest::b".to_owned()];
