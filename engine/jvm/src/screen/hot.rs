@@ -84,7 +84,7 @@ impl Lane {
         };
         let (repeat, method) = (
             self.repeat(job, index)?,
-            job.screen.probes(reach.file, reach.method.clone()),
+            job.screen.probes(reach.file, reach.lines.clone()),
         );
         if !repeat
             .zip(method)

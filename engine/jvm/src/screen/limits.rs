@@ -9,6 +9,8 @@ const SLOWDOWN: u32 = 6;
 const PASSING_SLACK: Duration = Duration::from_millis(300);
 /// A test that failed may have much work ahead of where it stopped.
 const FAILING_SLACK: Duration = Duration::from_millis(400);
+/// The most that a class's few slow tests may add to what each looping candidate costs.
+const OUTLIER_SLACK: Duration = Duration::from_secs(2);
 const WAITING_SLACK: Duration = Duration::from_secs(3);
 /// How much longer a test may run while its own code moves on.
 const WHILE_STEPPING: Duration = Duration::from_secs(10);
@@ -40,11 +42,12 @@ impl Screen {
                 wall = wall.max(test.details.wall);
             }
             if test.failure().is_some() {
+                let mut costs = Vec::new();
                 for sibling in self.siblings(index).filter(|it| it.passed()) {
-                    slack = slack.max(sibling.details.cpu * 2);
+                    costs.push(sibling.details.cpu);
                     wall = wall.max(sibling.details.wall);
                 }
-                slack = slack.max(FAILING_SLACK);
+                slack = slack.max(work_ahead(costs, patience));
             }
         }
         let extra = match patience {
@@ -57,5 +60,35 @@ impl Screen {
             cpu: stall + WHILE_STEPPING + extra,
             waiting: wall * 3 + WAITING_SLACK + extra,
         }
+    }
+}
+
+/// What a failing test may need past the bug, going by the CPU time of its passing siblings.
+fn work_ahead(mut costs: Vec<Duration>, patience: Patience) -> Duration {
+    costs.sort_unstable();
+    let slowest = costs.last().copied().unwrap_or_default();
+    let upper_quartile = costs.get(costs.len() * 3 / 4).copied().unwrap_or_default();
+    let most = match patience {
+        Patience::Tight | Patience::Inquiring => OUTLIER_SLACK.max(upper_quartile * 2),
+        Patience::Generous => Duration::MAX,
+    };
+    (slowest * 2).clamp(FAILING_SLACK, most)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_search_heeds_slow_siblings_only_where_they_are_common() {
+        let millis = |costs: &[u64], patience| {
+            let costs = costs.iter().copied().map(Duration::from_millis).collect();
+            work_ahead(costs, patience).as_millis()
+        };
+        assert_eq!(millis(&[], Patience::Tight), 400);
+        assert_eq!(millis(&[1, 1, 700, 1, 1], Patience::Tight), 1400);
+        assert_eq!(millis(&[1, 1, 16_000, 1, 1], Patience::Tight), 2000);
+        assert_eq!(millis(&[1, 5000, 16_000, 1, 1], Patience::Tight), 10_000);
+        assert_eq!(millis(&[1, 1, 16_000, 1, 1], Patience::Generous), 32_000);
     }
 }

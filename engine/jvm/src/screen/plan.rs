@@ -10,12 +10,15 @@ use crate::jvm::lock;
 
 const LEADING_REJECTERS: usize = 6;
 const REMEMBERED_REJECTERS: usize = 64;
+/// A passing test that takes longer runs after all the quick ones.
+const SLOW: Duration = Duration::from_secs(1);
 
-/// An edit that only a run of one method can notice, in the lines of the unpatched file.
+/// An edit that only a run of some lines can notice, as the unpatched file numbers them.
 #[derive(Debug, Clone)]
 pub(crate) struct Reach {
     pub(super) file: u32,
-    pub(super) method: RangeInclusive<u32>,
+    /// Those of its method; for an edit of several members, from the first to the last.
+    pub(super) lines: RangeInclusive<u32>,
     pub(super) edit: u32,
 }
 
@@ -25,13 +28,13 @@ impl Screen {
     pub(super) fn failing_tests(&self, reach: Option<&Reach>, inquires: bool) -> Vec<usize> {
         let tests = &self.baseline.tests;
         let rejecters = lock(&self.learned).rejecters.clone();
-        let method = reach.and_then(|it| self.probes(it.file, it.method.clone()));
+        let reached = reach.and_then(|it| self.probes(it.file, it.lines.clone()));
         let mut failing: Vec<_> = (0..tests.len())
             .filter(|&it| tests[it].failure().is_some())
             .collect();
         failing.sort_by_cached_key(|it| {
             let (test, recency) = (&tests[*it], rejecters.iter().position(|other| other == it));
-            let is_late = may_reach(test, method.as_ref()) != inquires;
+            let is_late = may_reach(test, reached.as_ref()) != inquires;
             (
                 is_late,
                 test.details.never_returns,
@@ -42,33 +45,39 @@ impl Screen {
         failing
     }
 
-    /// The passing tests that rejected lately, and can notice the edit.
+    /// The quick passing tests that rejected lately, and can notice the edit.
     pub(super) fn recent_rejecters(&self, reach: Option<&Reach>) -> Vec<usize> {
         let tests = &self.baseline.tests;
-        let method = reach.and_then(|it| self.probes(it.file, it.method.clone()));
+        let reached = reach.and_then(|it| self.probes(it.file, it.lines.clone()));
         let rejecters = lock(&self.learned).rejecters.clone().into_iter();
-        let passing =
-            rejecters.filter(|&it| tests[it].passed() && may_reach(&tests[it], method.as_ref()));
+        let passing = rejecters.filter(|&it| {
+            tests[it].passed() && !is_slow(&tests[it]) && may_reach(&tests[it], reached.as_ref())
+        });
         passing.take(LEADING_REJECTERS).collect()
     }
 
-    /// All other tests that can notice the edit, by class.
+    /// All other tests that can notice the edit: the quick ones by class, then each slow one.
     pub(super) fn remaining_tests(
         &self,
         reach: Option<&Reach>,
         leading: &[usize],
     ) -> Vec<Vec<usize>> {
         let tests = &self.baseline.tests;
-        let method = reach.and_then(|it| self.probes(it.file, it.method.clone()));
+        let reached = reach.and_then(|it| self.probes(it.file, it.lines.clone()));
         let edit = reach.and_then(|it| self.probes(it.file, it.edit..=it.edit));
         let is_needed = |index: &usize| {
             let test = &tests[*index];
             !leading.contains(index)
-                && (test.failure().is_some() || (test.passed() && may_reach(test, method.as_ref())))
+                && (test.failure().is_some()
+                    || (test.passed() && may_reach(test, reached.as_ref())))
         };
-        let mut groups: Vec<Vec<usize>> = (self.siblings.values())
-            .map(|class| class.iter().copied().filter(is_needed).collect())
-            .collect();
+        let mut slow = Vec::new();
+        let quick_of = |class: &Vec<usize>| {
+            let mut needed: Vec<_> = class.iter().copied().filter(is_needed).collect();
+            slow.extend(needed.extract_if(.., |it| is_slow(&tests[*it])));
+            needed
+        };
+        let mut groups: Vec<_> = self.siblings.values().map(quick_of).collect();
         groups.retain(|group| !group.is_empty());
         groups.sort_by_cached_key(|group| {
             let members = || group.iter().map(|&it| &tests[it]);
@@ -84,7 +93,30 @@ impl Screen {
                 group[0],
             )
         });
+        let rejecters = lock(&self.learned).rejecters.clone();
+        slow.sort_by_key(|it| (!rejecters.contains(it), tests[*it].duration, *it));
+        groups.extend(slow.into_iter().map(|it| vec![it]));
         groups
+    }
+
+    /// `edited` and the line of code on either side, since an edit may begin or end between
+    /// statements. `None` if it holds no code, like a bare field, whose users could be anywhere.
+    pub(super) fn lines_around(
+        &self,
+        file: u32,
+        edited: RangeInclusive<u32>,
+    ) -> Option<RangeInclusive<u32>> {
+        self.probes(file, edited.clone())?;
+        let code = self
+            .baseline
+            .lines
+            .iter()
+            .filter(|it| it.file == file)
+            .map(|it| it.line);
+        let (first, last) = edited.into_inner();
+        let before = code.clone().rfind(|&it| it <= first);
+        let after = code.clone().find(|&it| it >= last);
+        Some(before.unwrap_or(first)..=after.unwrap_or(last))
     }
 
     pub(super) fn remember_rejecter(&self, test: usize) {
@@ -113,6 +145,10 @@ impl Screen {
         let is_blind = first == end || self.baseline.unprobed.iter().any(|&it| probes.contains(it));
         (!is_blind).then(|| probes.into())
     }
+}
+
+fn is_slow(test: &TestRun) -> bool {
+    test.passed() && test.duration > SLOW
 }
 
 fn may_reach(test: &TestRun, probes: Option<&SparseBits>) -> bool {

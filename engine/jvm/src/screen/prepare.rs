@@ -79,11 +79,14 @@ impl Screen {
         let members = batch.members.into_iter().zip(versions).enumerate();
         let prepared = members.map(|(number, (member, version))| {
             let reach = || {
-                let before = &original[..shared_ends(&original, version).0];
-                let edit = 1 + before.iter().filter(|&&byte| byte == b'\n').count() as u32;
+                let (file, (head, tail)) = (file? as u32, shared_ends(&original, version));
+                let line_at =
+                    |end| 1 + original[..end].iter().filter(|&&it| it == b'\n').count() as u32;
+                let edit = line_at(head);
+                let around = || self.lines_around(file, edit..=line_at(original.len() - tail));
                 Some(Reach {
-                    file: file? as u32,
-                    method: member.method?,
+                    file,
+                    lines: member.method.or_else(around)?,
                     edit,
                 })
             };

@@ -81,6 +81,54 @@ fn only_tests_that_reach_the_edit_run() {
 }
 
 #[test]
+fn an_edit_of_two_methods_meets_the_tests_of_both_and_no_others() {
+    let log = graft_testkit::folder(&[]);
+    let mark = log.path().join("ran");
+    let bodies = |get: &str, twin: &str| {
+        format!("return {get}; }}\n static int twin() {{\n {twin}\n\n return 5; }}")
+    };
+    let original = bodies("1", "");
+    let source = format!(
+        "public class A {{ public static int get() {{\n {original}\n static int far() {{ return 0; }} }}"
+    );
+    let others = format!(
+        "public class OtherTest {{ @Test public void twin() {{ assertEquals(5, A.twin()); }}
+           @Test public void far() throws Exception {{ A.far(); new java.io.File({mark:?}).createNewFile(); }} }}"
+    );
+    let it = unconfined(&[
+        (ANSWER.0, &source),
+        ANSWER_TEST,
+        ("test/OtherTest.java", &others),
+    ]);
+    std::fs::remove_file(&mark).unwrap();
+    let (harmless, harmful) = (
+        bodies("2", "int unused;"),
+        bodies("2", "if (get() > 0) return 6;"),
+    );
+    it.expect(
+        ANSWER.0,
+        &original,
+        &[(&harmless, "plausible"), (&harmful, "fails")],
+    );
+    assert!(!mark.exists());
+}
+
+#[test]
+fn a_slow_test_is_asked_last_and_still_rejects() {
+    let slow = "public class ATest { @Test public void some() { assertTrue(A.get() > 1); }
+        @Test public void slow() throws Exception { Thread.sleep(1500); assertTrue(A.get() < 3); } }";
+    let quick = "public class BTest { @Test public void quick() { assertTrue(A.get() < 4); } }";
+    let it = junit4(&[
+        ANSWER,
+        ("test/ATest.java", slow),
+        ("test/BTest.java", quick),
+    ]);
+    let verdicts = it.screen(["3", "4"].map(|value| it.edit(ANSWER.0, "1", value)));
+    let fails = |test: &str| Verdict::Fails { test: test.into() };
+    assert_eq!(verdicts, [fails("ATest#slow"), fails("BTest#quick")]);
+}
+
+#[test]
 fn confirmation_catches_what_only_the_whole_suite_shows() {
     let later = "public class BTest { @Test public void clean() { assertEquals(0, A.state); } }";
     let it = junit4(&[ANSWER, ANSWER_TEST, ("test/BTest.java", later)]);
