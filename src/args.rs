@@ -14,6 +14,7 @@ use graft_repair::Preparation;
 use graft_repair::Reported;
 use graft_search::{Corpus, Federation, LeakFilter};
 
+use crate::output;
 use crate::progress::StatusLine;
 
 const MAX_JOBS: usize = 256;
@@ -194,6 +195,15 @@ impl Reports {
         let Some(report) = self.report.as_deref().map(Report::read).transpose()? else {
             return Ok(None);
         };
+        let archives = self.earlier.iter().flat_map(|it| Report::archives_in(it));
+        let archives = Vec::from_iter(archives.map(|it| it.display().to_string()));
+        if !archives.is_empty() {
+            let note = format!(
+                "a zip in a folder is not read; unpack it if it holds exports: {}",
+                output::first_of(&archives)
+            );
+            output::say(output::labelled("note:", &note));
+        }
         let earlier = self
             .earlier
             .as_deref()

@@ -47,6 +47,11 @@ pub(crate) fn diff(text: &str, exact: &[u8]) -> Result<()> {
     }))
 }
 
+/// For `json!`, which by itself would widen the `f32` 0.1 to 0.10000000149011612.
+pub(crate) fn as_written(value: &impl Serialize) -> Result<serde_json::Value> {
+    Ok(serde_json::from_slice(&serde_json::to_vec(value)?)?)
+}
+
 /// A line for the person at the terminal. Unlike `eprintln!`, it survives a closed stream.
 pub(crate) fn say(message: impl Display) {
     interrupt::yield_to_clean_up();

@@ -184,6 +184,7 @@ fn explain_success(report: &Report, best: &Patch) {
 fn provenance(patch: &Patch) -> String {
     let origin = match &patch.donor {
         Some(donor) => format!("Adapted from {donor} ({}).", patch.operator),
+        None if patch.operator == "learned" => "Made by the learned model.".to_owned(),
         None => format!("Made by {}.", patch.operator),
     };
     let doubt = patch

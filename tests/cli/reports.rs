@@ -153,6 +153,21 @@ fn frames_fixes_and_earlier_reports_are_reasons_but_nothing_later_is() {
 }
 
 #[test]
+fn a_zip_in_a_folder_of_earlier_reports_is_named_as_unread() {
+    let work = shop();
+    write(work.path(), "report", "Amounts are rounded down");
+    write(
+        work.path(),
+        "exports/1.json",
+        issue(1, "Cents", 1, 2).to_string(),
+    );
+    let localize = || graft(&work, "localize SHOP --report report --earlier exports").exits(0);
+    assert!(!localize().errors().contains("zip"));
+    write(work.path(), "exports/older.ZIP", "PK");
+    localize().says("unpack it if it holds exports: exports/older.ZIP");
+}
+
+#[test]
 fn a_changed_file_is_read_again_and_no_jdk_is_needed() {
     let work = folder(&[("Tax.java", TAX), ("report", "Discount is ignored")]);
     let run = || {

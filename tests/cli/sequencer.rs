@@ -73,9 +73,11 @@ fn a_team_trains_on_its_history_and_repairs_with_that_model() {
         .exits(0)
         .says("Step 200")
         .says("Step 300");
-    graft(&work, train)
+    let trained = graft(&work, &format!("{train} --json"))
         .exits(0)
-        .says("300 of 300 steps are done");
+        .says("300 of 300 steps are done")
+        .json();
+    assert_eq!(trained["recipe"]["rate"], 0.01);
     let scores = graft(
         &work,
         "sequencer evaluate samples/training.jsonl --model model",
@@ -99,6 +101,17 @@ fn a_team_trains_on_its_history_and_repairs_with_that_model() {
         ["Min-1 1", "Min-2 -"]
     );
     assert!(squeezed(&table).contains("|All|2|2|1|1|1|1|"), "{table}");
+}
+
+#[test]
+fn an_exclusion_that_leaves_nothing_out_is_named() {
+    let task = "size = 2;\n\npackage shop.core;\nclass A {\n  void f() {\n    size = 1;\n  }\n}\n";
+    let work = folder(&[("set/Tasks/1.txt", task), ("set/Solutions/1.txt", "4")]);
+    let line = "sequencer prepare set --out samples --exclude shop.* --exclude core --exclude cor";
+    let run = graft(&work, line)
+        .exits(1)
+        .says("--exclude cor left nothing out");
+    assert_eq!(run.errors().matches("left nothing out").count(), 1);
 }
 
 #[test]

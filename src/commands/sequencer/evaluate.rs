@@ -65,7 +65,7 @@ pub(super) fn run(args: &Args, json: bool) -> Result<Found> {
     if json {
         let within = matches.map(|(top, matches)| json!({ "top": top, "matches": matches }));
         output::json(
-            &json!({ "model": model.checksum(), "recipe": model.recipe(), "samples": total, "within": within }),
+            &json!({ "model": model.checksum(), "recipe": output::as_written(model.recipe())?, "samples": total, "within": within }),
         )?;
     } else {
         output::lines(matches.map(|(top, matches)| {

@@ -49,7 +49,7 @@ pub(super) fn run(args: &Args, json: bool) -> Result<Found> {
         test: args.test.clone(),
         excluded: benchmark_packages()
             .filter(|_| !args.keep_benchmarks)
-            .chain(named)
+            .chain(named.clone())
             .collect(),
     };
     let status = StatusLine::new();
@@ -58,6 +58,12 @@ pub(super) fn run(args: &Args, json: bool) -> Result<Found> {
         status.set(&format!("{}: {} samples", it.source, samples(it)))
     })?;
     drop(status);
+    for entry in named.filter(|entry| !yields.iter().any(|it| it.lost_to(entry))) {
+        let note = format!(
+            "--exclude {entry} left nothing out; it must be whole parts of a package's name"
+        );
+        output::say(output::labelled("note:", &note));
+    }
     if json {
         output::json(&json!({ "sources": yields }))?;
     } else {

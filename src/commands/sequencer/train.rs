@@ -149,7 +149,7 @@ pub(super) fn run(args: &Args, json: bool) -> Result<Found> {
     drop(status);
     if json {
         output::json(
-            &json!({ "model": path.to_string_lossy(), "parameters": parameters, "samples": count, "recipe": recipe, "validation": validation }),
+            &json!({ "model": path.to_string_lossy(), "parameters": parameters, "samples": count, "recipe": output::as_written(&recipe)?, "validation": validation }),
         )?;
     } else {
         output::lines([printable(&path.to_string_lossy())])?;

@@ -1,11 +1,11 @@
 //! A bug report, and the files that reports come in.
 
 use std::io::{Cursor, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use graft_project::{Problem, text};
 use rayon::prelude::*;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::formats;
 
@@ -75,10 +75,9 @@ impl Report {
         };
         let parse_file = |it: &Path| parse_export(&it.display().to_string(), &read_export(it)?);
         let exports: Vec<_> = if path.is_dir() {
-            let entries = WalkDir::new(path).sort_by_file_name().into_iter().flatten();
-            Vec::from_iter(entries.filter(|it| is_export(it.path()) && it.path().is_file()))
+            Vec::from_iter(files_in(path).filter(|it| is_export(it)))
                 .par_iter()
-                .map(|it| parse_file(it.path()))
+                .map(|it| parse_file(it))
                 .collect()
         } else if has_extension(path, "zip") {
             unzipped(path)?
@@ -104,9 +103,20 @@ impl Report {
         Ok(reports)
     }
 
+    /// Those that [`Self::read_all`] passes over in a folder, where they may be mere attachments.
+    pub fn archives_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+        files_in(folder).filter(|it| has_extension(it, "zip"))
+    }
+
     pub(super) fn text(&self) -> String {
         format!("{}\n{}", self.summary, self.description)
     }
+}
+
+fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name();
+    let paths = entries.into_iter().flatten().map(DirEntry::into_path);
+    paths.filter(|it| it.is_file())
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {

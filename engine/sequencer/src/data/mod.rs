@@ -4,6 +4,7 @@ mod file;
 mod fix;
 mod sources;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -46,6 +47,15 @@ pub struct Yield {
     pub excluded: usize,
     /// Outside methods, too long, of comments alone, or unreadable.
     pub unfit: usize,
+    #[serde(skip)]
+    excluded_packages: BTreeSet<String>,
+}
+
+impl Yield {
+    /// Whether this entry of [`Sources::excluded`] fits a change that was left out.
+    pub fn lost_to(&self, entry: &str) -> bool {
+        self.excluded_packages.iter().any(|it| has_parts(it, entry))
+    }
 }
 
 /// `on_progress` hears of each source as it grows. Nothing is written if no source has a sample.
@@ -76,7 +86,8 @@ pub fn prepare(sources: &Sources, out: &Path, on_progress: &dyn Fn(&Yield)) -> R
                 match fix.and_then(|it| Some((it.identity()?, it))) {
                     None => tally.unfit += 1,
                     Some((_, fix)) if !is_test && is_excluded(fix.package(), &sources.excluded) => {
-                        tally.excluded += 1
+                        tally.excluded += 1;
+                        tally.excluded_packages.insert(fix.package().to_owned());
                     }
                     Some((identity, _)) if !seen.insert(identity) => tally.duplicate += 1,
                     Some(found) => fresh.push(found),
@@ -112,8 +123,9 @@ pub fn prepare(sources: &Sources, out: &Path, on_progress: &dyn Fn(&Yield)) -> R
 }
 
 fn is_excluded(package: &str, excluded: &[String]) -> bool {
-    let package = format!(".{package}.");
-    excluded
-        .iter()
-        .any(|it| package.contains(&format!(".{it}.")))
+    excluded.iter().any(|it| has_parts(package, it))
+}
+
+fn has_parts(package: &str, parts: &str) -> bool {
+    format!(".{package}.").contains(&format!(".{parts}."))
 }
