@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 
 use crate::examination::Examination;
 use crate::hint::{Action, Evidence, Hint, Step};
+use crate::inquiry::unless_overrun;
 use crate::site;
 
 const STATEMENTS: usize = 15;
@@ -126,7 +127,7 @@ impl<'a> Adviser<'_, 'a> {
             let left = end.saturating_duration_since(Instant::now());
             if !left.is_zero() {
                 let deadline = Instant::now() + left / (sites.len() - done).min(2) as u32;
-                examinations.extend(self.examine(statement, site, deadline)?);
+                examinations.extend(unless_overrun(self.examine(statement, site, deadline))?);
             }
         }
         Ok(examinations)

@@ -11,6 +11,7 @@ use crate::advice::Adviser;
 use crate::candidates::enumerate;
 use crate::desire::Failing;
 use crate::expression::{Expression, JUNCTIONS, Sort};
+use crate::inquiry::unless_overrun;
 use crate::site::Site;
 use crate::table::{Table, combine};
 
@@ -20,12 +21,16 @@ impl<'a> Adviser<'_, 'a> {
     /// New conditions for an `if`, or guards for any other statement; the smallest first. None
     /// unless each failing test passes with the condition always true, or always false.
     pub fn conditions(&self, statement: Node<'a>, deadline: Instant) -> Result<Vec<Edit>> {
+        unless_overrun(self.find_conditions(statement, deadline))
+    }
+
+    fn find_conditions(&self, statement: Node<'a>, deadline: Instant) -> Result<Vec<Edit>> {
         let node = match (statement.kind(), statement.child(Field::Condition)) {
             (Kind::If, Some(condition)) => condition,
             (Kind::LocalVariable | Kind::ConstructorCall | Kind::Class, _) => return Ok(Vec::new()),
             _ => statement,
         };
-        let Some((site, mut probe)) = self.probe(statement, node)? else {
+        let Some((site, mut probe)) = self.probe(statement, node, deadline)? else {
             return Ok(Vec::new());
         };
         let (failing, mut rows) = (self.failing_tests(&site, &mut probe)?, Vec::new());

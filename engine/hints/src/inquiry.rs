@@ -1,9 +1,9 @@
 //! Examines one site: probes it, finds the desired values, and tries out the candidates.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use graft_jvm::{Force, Probe, Row};
+use graft_jvm::{Cancelled, Force, Probe, Row};
 use graft_syntax::Node;
 
 use crate::advice::Adviser;
@@ -20,14 +20,30 @@ const MOST_GENERATORS: usize = 150;
 const MOST_RESCUERS: usize = 8;
 /// What is left of the score of a candidate that was tried and leaves a test failing.
 const TRIED_IN_VAIN: f64 = 0.5;
+/// How long tests may go on past a site's deadline, before the site is given up.
+const OVERRUN: Duration = Duration::from_secs(10);
+
+/// Nothing, where a probe was abandoned.
+pub(crate) fn unless_overrun<T: Default>(result: Result<T>) -> Result<T> {
+    match result {
+        Err(error) if error.is::<Cancelled>() => Ok(T::default()),
+        result => result,
+    }
+}
 
 impl<'i, 'a> Adviser<'i, 'a> {
-    fn compile(&self, site: &Site<'_>, generators: &[String]) -> Result<Option<Probe<'i>>> {
+    fn compile(
+        &self,
+        site: &Site<'_>,
+        generators: &[String],
+        deadline: Instant,
+    ) -> Result<Option<Probe<'i>>> {
         let file = site.node.file();
-        self.validator.probe(
+        let probe = self.validator.probe(
             file.path().to_owned(),
             &file.encoding().encode(&probed(site, generators)),
-        )
+        )?;
+        Ok(probe.map(|it| it.abandoned_at(deadline + OVERRUN)))
     }
 
     /// With the values around it if that compiles, else with its own alone.
@@ -35,12 +51,13 @@ impl<'i, 'a> Adviser<'i, 'a> {
         &self,
         statement: Node<'a>,
         node: Node<'a>,
+        deadline: Instant,
     ) -> Result<Option<(Site<'a>, Probe<'i>)>> {
         for site in [true, false]
             .into_iter()
             .filter_map(|is_wide| Site::new(statement, node, self.types, is_wide))
         {
-            if let Some(probe) = self.compile(&site, &[])? {
+            if let Some(probe) = self.compile(&site, &[], deadline)? {
                 return Ok(Some((site, probe)));
             }
         }
@@ -54,7 +71,7 @@ impl<'i, 'a> Adviser<'i, 'a> {
         node: Node<'a>,
         deadline: Instant,
     ) -> Result<Option<Examination<'a>>> {
-        let Some((mut site, mut probe)) = self.probe(statement, node)? else {
+        let Some((mut site, mut probe)) = self.probe(statement, node, deadline)? else {
             return Ok(None);
         };
         let failing = self.failing_tests(&site, &mut probe)?;
@@ -146,7 +163,7 @@ impl<'i, 'a> Adviser<'i, 'a> {
             .iter()
             .map(|it| it.whole.text(&site.atoms))
             .collect();
-        let Some(mut probe) = self.compile(site, &generators)? else {
+        let Some(mut probe) = self.compile(site, &generators, deadline)? else {
             return Ok(Vec::new());
         };
         let mut rescuers = Vec::new();

@@ -36,20 +36,31 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Once set, every wait that was given it ends with `Cancelled`.
+/// Once set or due, every wait that was given it ends with `Cancelled`.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Cancel(Arc<AtomicBool>);
+pub(crate) struct Cancel {
+    is_set: Arc<AtomicBool>,
+    due: Option<Instant>,
+}
 
+/// The error of work that was abandoned.
 #[derive(Debug)]
-pub(crate) struct Cancelled;
+pub struct Cancelled;
 
 impl Cancel {
+    pub(crate) fn at(due: Instant) -> Self {
+        Self {
+            due: Some(due),
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn set(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.is_set.store(true, Ordering::Relaxed);
     }
 
     pub(crate) fn check(&self) -> Result<(), Cancelled> {
-        if self.0.load(Ordering::Relaxed) {
+        if self.is_set.load(Ordering::Relaxed) || self.due.is_some_and(|it| it <= Instant::now()) {
             Err(Cancelled)
         } else {
             Ok(())

@@ -31,6 +31,7 @@ mod working_copy;
 
 pub use baseline::{Baseline, Failure, Line, Outcome, TestRun, Unloadable};
 pub use classpath::Classpath;
+pub use jvm::Cancelled;
 pub use probing::{Force, Observation, Plan, Row, Value};
 pub use queue::Queue;
 pub use sandbox::Isolation;

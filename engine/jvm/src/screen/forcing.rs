@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
@@ -21,6 +21,7 @@ pub struct Probe<'v> {
     idle: &'v Mutex<Vec<Lane>>,
     lane: Lane,
     classes: Classes,
+    cancel: Cancel,
 }
 
 /// One test under one plan.
@@ -54,20 +55,27 @@ impl Screen {
             idle,
             lane: lock(idle).pop().unwrap_or_default(),
             classes,
+            cancel: Cancel::default(),
         }))
     }
 }
 
 impl Probe<'_> {
+    /// From then on its runs, even one under way, fail with [`crate::Cancelled`].
+    pub fn abandoned_at(mut self, due: Instant) -> Self {
+        self.cancel = Cancel::at(due);
+        self
+    }
+
     /// `test` is an index of `Baseline::tests`.
     pub fn run(&mut self, test: usize, plan: &Plan) -> Result<Trial> {
-        let (cancel, known) = (Cancel::default(), &self.screen.baseline.tests[test]);
+        let (cancel, known) = (self.cancel.clone(), &self.screen.baseline.tests[test]);
         let job = Job::at_once(self.screen, &cancel);
         self.lane.plan = None;
         let trust = self.lane.trust(&job, test)?;
         let way = trust
             .way
-            .filter(|&it| it == Way::WithClass)
+            .filter(|it| matches!(it, Way::WithQuickSiblings | Way::WithClass))
             .unwrap_or(Way::Alone);
         self.lane.plan = Some(plan.clone());
         let mut run = self
@@ -84,7 +92,7 @@ impl Probe<'_> {
 
     /// What a sample of the passing tests that reach `lines` compute.
     pub fn watch_passing(&mut self, path: &Path, lines: RangeInclusive<u32>) -> Result<Vec<Row>> {
-        let (cancel, screen, mut rows) = (Cancel::default(), self.screen, Vec::new());
+        let (cancel, screen, mut rows) = (self.cancel.clone(), self.screen, Vec::new());
         let (job, tests) = (Job::at_once(screen, &cancel), &screen.baseline.tests);
         self.lane.plan = Some(Plan {
             budget: u32::MAX,

@@ -6,7 +6,7 @@ use anyhow::Result;
 use graft_project::FileChange;
 
 use super::hot::{Hot, Variant};
-use super::plan::Reach;
+use super::plan::{Reach, is_slow};
 use super::prepare::{Patch, Prepared};
 use super::sharing::Sharing;
 use super::trust::{Way, objection, result_of};
@@ -213,13 +213,16 @@ impl Lane {
                 screen.limits(&[index], measured, patience),
             )
         } else {
-            let hung = screen
-                .siblings(index)
-                .filter(|it| it.details.never_returns && it.name != test.name);
-            let hung = hung.map(|it| it.details.key.clone()).collect();
+            let is_spared = |it: &TestRun| {
+                it.details.never_returns || way == Way::WithQuickSiblings && is_slow(it)
+            };
+            let (spared, kept): (Vec<_>, Vec<_>) = screen.siblings[class]
+                .iter()
+                .partition(|&&it| it != index && is_spared(&screen.baseline.tests[it]));
+            let key = |it: usize| screen.baseline.tests[it].details.key.clone();
             (
-                Tests::AllBut(hung),
-                screen.limits(&screen.siblings[class], measured, patience),
+                Tests::AllBut(spared.into_iter().map(key).collect()),
+                screen.limits(&kept, measured, patience),
             )
         };
         if way == Way::InNewJvm {

@@ -147,7 +147,7 @@ impl Screen {
     }
 }
 
-fn is_slow(test: &TestRun) -> bool {
+pub(super) fn is_slow(test: &TestRun) -> bool {
     test.passed() && test.duration > SLOW
 }
 

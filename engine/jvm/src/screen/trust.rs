@@ -62,6 +62,8 @@ impl Usual {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Way {
     Alone,
+    /// With its class, less the slow tests, which would cost a search its budget.
+    WithQuickSiblings,
     WithClass,
     InNewJvm,
 }
@@ -88,13 +90,16 @@ impl Lane {
             && place != test.details.place
             && !lock(learned).sound_places.contains(&(index, place))
         {
-            let with_class =
-                self.attempt(job, classes, index, Way::WithClass, trust.cpu, job.patience)?;
+            let company = match job.patience {
+                Patience::Tight | Patience::Inquiring => Way::WithQuickSiblings,
+                Patience::Generous => Way::WithClass,
+            };
+            let with_class = self.attempt(job, classes, index, company, trust.cpu, job.patience)?;
             if objection(test, &with_class).is_none() {
                 lock(learned).trust.insert(
                     index,
                     Trust {
-                        way: Some(Way::WithClass),
+                        way: Some(company),
                         alone: None,
                         ..trust
                     },

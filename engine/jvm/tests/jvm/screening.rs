@@ -42,6 +42,22 @@ fn a_failing_test_may_need_an_earlier_one_only_past_the_bug() {
 }
 
 #[test]
+fn a_new_failure_is_checked_without_the_slow_tests_of_its_class() {
+    let log = graft_testkit::folder(&[]);
+    let mark = log.path().join("ran");
+    let tests = format!(
+        "public class ATest {{
+           @Test public void slow() throws Exception {{ Thread.sleep(1500); new java.io.File({mark:?}).createNewFile(); }}
+           @Test public void two() {{ assertTrue(A.get() > 1);
+             assertTrue(A.get() < 3); }} }}"
+    );
+    let it = unconfined(&[ANSWER, ("test/ATest.java", &tests)]);
+    std::fs::remove_file(&mark).unwrap();
+    it.expect(ANSWER.0, "1", &[("3", "fails")]);
+    assert!(!mark.exists());
+}
+
+#[test]
 fn a_test_that_needs_the_system_class_loader_gets_a_new_jvm() {
     let tests = r#"public class ATest { @Test public void two() throws Exception {
         assertEquals(2, ClassLoader.getSystemClassLoader().loadClass("A").getMethod("get").invoke(null)); } }"#;
@@ -154,4 +170,20 @@ fn a_test_that_hung_still_rejects_once_it_fails_in_another_way() {
         ("return 2;", "plausible"),
     ];
     it.expect(ANSWER.0, "while (true) {}", &cases);
+}
+
+#[test]
+fn a_probe_is_abandoned_when_due_and_leaves_its_job_fit_for_work() {
+    let it = junit4(&[ANSWER, ANSWER_TEST]);
+    let probe = || {
+        let compiled = it.validator.probe(ANSWER.0.into(), ANSWER.1.as_bytes());
+        compiled.unwrap().unwrap()
+    };
+    let plan = graft_jvm::Plan::default();
+    assert!(!probe().run(0, &plan).unwrap().passed);
+    let late = probe()
+        .abandoned_at(std::time::Instant::now())
+        .run(0, &plan);
+    assert!(late.unwrap_err().is::<graft_jvm::Cancelled>());
+    it.expect(ANSWER.0, "1", &[("3", "fails"), ("2", "plausible")]);
 }
