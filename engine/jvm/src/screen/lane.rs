@@ -340,7 +340,8 @@ impl Lane {
             "-XX:TieredStopAtLevel=1",
             "-XX:ReservedCodeCacheSize=128m",
             "-XX:MetaspaceSize=96m",
-            "-XX:SoftRefLRUPolicyMSPerMB=0",
+            // Soft references keep old candidates loaded, but also hold the JDK's locale data.
+            "-XX:SoftRefLRUPolicyMSPerMB=20",
         ];
         launch
             .options
