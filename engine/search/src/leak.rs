@@ -5,15 +5,13 @@ use std::str::FromStr;
 
 use anyhow::Result;
 use graft_syntax::{Kind, Node, SourceFile};
-use rapidfuzz::distance::lcs_seq;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::bag::{Bag, Term};
+use crate::bag::Bag;
 use crate::corpus::{Corpus, Hit, Origin, Relative};
 use crate::fingerprint::fingerprints;
-use crate::structure::{grams, structural_tokens};
-use crate::words::Words;
+use crate::likeness::Likeness;
 
 /// A file is a copy of part of the program if it shares this many fingerprints,
 const PLAINLY_SHARED: u32 = 10;
@@ -201,43 +199,4 @@ fn without_versions(class: &str) -> String {
         .map(unnumbered)
         .collect::<Vec<_>>()
         .join(".")
-}
-
-/// What tells a method's copies, wherever they were pasted and whatever was mended in them.
-struct Likeness {
-    signature: String,
-    /// Its structural tokens, in order.
-    outline: Vec<u64>,
-    /// Their 3-grams.
-    shape: Bag,
-    words: Bag,
-}
-
-impl Likeness {
-    fn of(method: Node<'_>) -> Self {
-        let tokens: Vec<&str> = structural_tokens(method).collect();
-        let mut shape = Vec::new();
-        grams(&tokens, 3, |gram| shape.push(Term::of(gram)));
-        let mut words = Vec::new();
-        let names = method.tokens().filter(|token| token.kind().is_name());
-        names.for_each(|name| Words::All.push_terms(name.text(), &mut words));
-        Self {
-            signature: method.signature(),
-            outline: tokens.iter().map(|token| Term::of(token).0).collect(),
-            shape: shape.into(),
-            words: words.into(),
-        }
-    }
-
-    /// The less two methods have in common by name, the more of their shape must agree.
-    fn is_copied_by(&self, other: &Self) -> bool {
-        let (shape, words) = (self.shape.dice(&other.shape), self.words.dice(&other.words));
-        let same_name = self.signature.split('(').next() == other.signature.split('(').next();
-        let (own, others) = (self.outline.len(), other.outline.len());
-        let kept_in_order =
-            || lcs_seq::similarity(self.outline.iter().copied(), other.outline.iter().copied());
-        (same_name && shape >= 0.5 && words >= 0.5)
-            || (shape >= 0.7 && words >= 0.7)
-            || (own >= 40 && others * 2 <= own * 3 && kept_in_order() * 10 >= own * 9)
-    }
 }

@@ -8,6 +8,7 @@ mod dictionary;
 mod federation;
 mod fingerprint;
 mod leak;
+mod likeness;
 mod local;
 mod prose;
 mod scoring;
