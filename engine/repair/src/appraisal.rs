@@ -15,7 +15,8 @@ const DISABLING: f64 = 0.4;
 pub(crate) const RIVAL: f64 = ALL_DISTURBED * DISABLING;
 /// Fewer tests may all have taken the faulty path.
 const FEWEST_WITNESSES: usize = 3;
-pub(crate) const UNLIKELY: f64 = 3e-4;
+/// On Defects4J, first patches that score less are right half as often as the others.
+const DOUBTFUL_SCORE: f64 = 0.01;
 
 pub(crate) struct Appraisal {
     pub(crate) score: f64,
@@ -29,24 +30,34 @@ pub(crate) fn appraise(proposal: &Proposal<'_>, validator: &Validator) -> Result
         _ => Vec::new(),
     };
     let behaviour = Behaviour::of(&traces, &line_fates(target.file().text(), &proposal.text()));
-    let disables = behaviour.loses_code || proposal.operator.starts_with("delete");
-    let doubts = [
-        (disables, "it removes or disables code"),
-        (
-            behaviour.disturbed > 0.5,
-            "most passing tests that reach it now take another path",
-        ),
-        (
-            proposal.merit() < UNLIKELY,
-            "it is an unusual edit, or lies at an unlikely place",
-        ),
-    ];
-    Ok(Appraisal {
-        score: proposal.merit()
+    let deletes = proposal.operator.starts_with("delete");
+    Ok(Appraisal::of(proposal.merit(), deletes, &behaviour))
+}
+
+impl Appraisal {
+    fn of(merit: f64, deletes: bool, behaviour: &Behaviour) -> Self {
+        let score = merit
             * (1.0 - (1.0 - ALL_DISTURBED) * behaviour.disturbed)
-            * if behaviour.loses_code { DISABLING } else { 1.0 },
-        doubt: doubts.into_iter().find(|it| it.0).map(|it| it.1),
-    })
+            * if behaviour.loses_code { DISABLING } else { 1.0 };
+        let doubts = [
+            (
+                deletes || behaviour.loses_code,
+                "it removes or disables code",
+            ),
+            (
+                behaviour.disturbed > 0.5,
+                "most passing tests that reach it now take another path",
+            ),
+            (
+                score < DOUBTFUL_SCORE,
+                "it is an unusual edit, or lies at an unlikely place",
+            ),
+        ];
+        Self {
+            score,
+            doubt: doubts.into_iter().find(|it| it.0).map(|it| it.1),
+        }
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -83,6 +94,22 @@ impl Behaviour {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_low_score_is_doubted_whatever_lowered_it() {
+        let is_doubted = |merit, disturbed| {
+            let behaviour = Behaviour {
+                disturbed,
+                loses_code: false,
+            };
+            Appraisal::of(merit, false, &behaviour).doubt.is_some()
+        };
+        assert!(!is_doubted(0.012, 0.0));
+        assert!(is_doubted(0.008, 0.0));
+        assert!(is_doubted(0.012, 0.5));
+        assert!(!is_doubted(0.1, 0.5));
+        assert!(is_doubted(0.1, 0.75));
+    }
 
     #[test]
     fn only_other_paths_count_and_not_moved_lines() {

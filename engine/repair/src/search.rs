@@ -13,7 +13,7 @@ use graft_sequencer::Model;
 use graft_syntax::Node;
 use rustc_hash::FxHashSet;
 
-use crate::appraisal::{RIVAL, UNLIKELY, appraise};
+use crate::appraisal::{RIVAL, appraise};
 use crate::clock::Clock;
 use crate::clues::Clues;
 use crate::nonsense;
@@ -36,6 +36,7 @@ const GRACE_TIME: Duration = Duration::from_secs(6);
 const SHORTEST_SYNTHESIS: Duration = Duration::from_secs(5);
 const LONGEST_SYNTHESIS: Duration = Duration::from_secs(30);
 const HINTS_KEPT: usize = 3;
+const SYNTHESIS_CHANCE: f64 = 3e-4;
 
 #[derive(Debug, Clone)]
 pub struct Settings {
@@ -193,7 +194,7 @@ fn synthesized<'a>(hint: &Hint, subject: &'a Subject) -> Option<Proposal<'a>> {
     let statement = subject.program.file(&hint.path)?.node(hint.statement);
     let proposal = Proposal::new(statement, hint.edit.clone()?, "synthesize", None);
     let proposal = Proposal {
-        likelihood: UNLIKELY * hint.score,
+        likelihood: SYNTHESIS_CHANCE * hint.score,
         ..proposal
     };
     (hint.passes() && hint.evidence > Evidence::Weak && !nonsense::is_added_by(&proposal))
