@@ -152,6 +152,8 @@ pub(super) fn is_slow(test: &TestRun) -> bool {
 }
 
 fn may_reach(test: &TestRun, probes: Option<&SparseBits>) -> bool {
-    // A fragile test stopped early under the probes.
-    test.details.fragile || probes.is_none_or(|probes| test.coverage.meets(probes))
+    // A fragile test stopped early under the probes, so it may run any line. For a slow one that
+    // guess would cost a search its budget, and the confirmation runs it anyway.
+    test.details.fragile && !is_slow(test)
+        || probes.is_none_or(|probes| test.coverage.meets(probes))
 }

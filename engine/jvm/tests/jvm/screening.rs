@@ -145,6 +145,24 @@ fn a_slow_test_is_asked_last_and_still_rejects() {
 }
 
 #[test]
+fn a_test_that_probes_cut_short_is_left_to_confirmation_only_if_it_is_slow() {
+    let cut_short = r#"public class BTest {
+        @org.junit.Before public void unprobed() { assertNull(System.getProperty("graft.probes")); }
+        @Test public void quick() { assertTrue(A.get() < 4); }
+        @Test public void slow() throws Exception { Thread.sleep(1500); assertTrue(A.get() < 3); } }"#;
+    let some = "public class ATest { @Test public void some() { assertTrue(A.get() > 1); } }";
+    let it = junit4(&[
+        ANSWER,
+        ("test/ATest.java", some),
+        ("test/BTest.java", cut_short),
+    ]);
+    let verdicts = it.screen(["3", "4"].map(|value| it.edit(ANSWER.0, "1", value)));
+    let fails = |test: &str| Verdict::Fails { test: test.into() };
+    assert_eq!(verdicts, [Verdict::Plausible, fails("BTest#quick")]);
+    assert_eq!(it.confirm(ANSWER.0, "1", "3"), fails("BTest#slow"));
+}
+
+#[test]
 fn confirmation_catches_what_only_the_whole_suite_shows() {
     let later = "public class BTest { @Test public void clean() { assertEquals(0, A.state); } }";
     let it = junit4(&[ANSWER, ANSWER_TEST, ("test/BTest.java", later)]);
