@@ -2,6 +2,10 @@
 
 use super::*;
 
+fn fails(test: &str) -> Verdict {
+    Verdict::Fails { test: test.into() }
+}
+
 #[test]
 fn tests_that_need_an_earlier_one_run_after_it() {
     let tests =
@@ -17,7 +21,6 @@ fn tests_that_need_an_earlier_one_run_after_it() {
         ["ATest#a Passed", "ATest#b Passed", "ATest#c Failed"]
     );
     let verdicts = it.screen(["2", "0", "9", "3"].map(|value| it.edit(ANSWER.0, "1", value)));
-    let fails = |test: &str| Verdict::Fails { test: test.into() };
     assert_eq!(
         verdicts,
         [
@@ -140,7 +143,6 @@ fn a_slow_test_is_asked_last_and_still_rejects() {
         ("test/BTest.java", quick),
     ]);
     let verdicts = it.screen(["3", "4"].map(|value| it.edit(ANSWER.0, "1", value)));
-    let fails = |test: &str| Verdict::Fails { test: test.into() };
     assert_eq!(verdicts, [fails("ATest#slow"), fails("BTest#quick")]);
 }
 
@@ -157,7 +159,6 @@ fn a_test_that_probes_cut_short_is_left_to_confirmation_only_if_it_is_slow() {
         ("test/BTest.java", cut_short),
     ]);
     let verdicts = it.screen(["3", "4"].map(|value| it.edit(ANSWER.0, "1", value)));
-    let fails = |test: &str| Verdict::Fails { test: test.into() };
     assert_eq!(verdicts, [Verdict::Plausible, fails("BTest#quick")]);
     assert_eq!(it.confirm(ANSWER.0, "1", "3"), fails("BTest#slow"));
 }
@@ -167,12 +168,7 @@ fn confirmation_catches_what_only_the_whole_suite_shows() {
     let later = "public class BTest { @Test public void clean() { assertEquals(0, A.state); } }";
     let it = junit4(&[ANSWER, ANSWER_TEST, ("test/BTest.java", later)]);
     let verdict = it.confirm(ANSWER.0, "return 1;", "state++; return 2;");
-    assert_eq!(
-        verdict,
-        Verdict::Fails {
-            test: "BTest#clean".into()
-        }
-    );
+    assert_eq!(verdict, fails("BTest#clean"));
 }
 
 #[test]
