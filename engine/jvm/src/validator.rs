@@ -138,7 +138,7 @@ impl Validator {
     }
 
     /// Like `queue`, but it goes on with a candidate that mends only some failing tests, to find
-    /// out whether it is a part of a repair.
+    /// out whether it is a part of a repair. In a long suite it runs only the likeliest tests.
     pub fn inquiring_queue(&self) -> Queue<'_> {
         Queue::new(self.screen.clone(), Patience::Inquiring, &self.idle_lanes)
     }
@@ -175,6 +175,7 @@ impl Validator {
             Purpose::Confirm,
             &Cancel::default(),
         )
+        .inspect(|verdict| self.screen.learn_from(verdict))
     }
 
     /// The verdict without any of screening's short cuts: the changed files are compiled by

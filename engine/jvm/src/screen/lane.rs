@@ -145,7 +145,7 @@ impl Lane {
             }
         }
         self.reset(job)?;
-        for group in screen.remaining_tests(reach, &leading) {
+        for group in screen.remaining_tests(reach, &leading, job.patience) {
             if let Some(rejection) = self.sweep(job, classes, group)? {
                 return Ok(rejection);
             }

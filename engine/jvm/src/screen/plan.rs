@@ -3,15 +3,18 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::Screen;
+use super::{Patience, Screen};
 use crate::baseline::{Line, TestRun};
 use crate::bits::{Bits, SparseBits};
 use crate::jvm::lock;
+use crate::verdict::Verdict;
 
 const LEADING_REJECTERS: usize = 6;
 const REMEMBERED_REJECTERS: usize = 64;
 /// A passing test that takes longer runs after all the quick ones.
 const SLOW: Duration = Duration::from_secs(1);
+/// In a large suite, the tests of one right patch would outlast a search's whole budget.
+const LONGEST_SWEEP: Duration = Duration::from_secs(15);
 
 /// An edit that only a run of some lines can notice, as the unpatched file numbers them.
 #[derive(Debug, Clone)]
@@ -57,10 +60,12 @@ impl Screen {
     }
 
     /// All other tests that can notice the edit: the quick ones by class, then each slow one.
+    /// An inquiry leaves the end of a long list to the confirmation.
     pub(super) fn remaining_tests(
         &self,
         reach: Option<&Reach>,
         leading: &[usize],
+        patience: Patience,
     ) -> Vec<Vec<usize>> {
         let tests = &self.baseline.tests;
         let reached = reach.and_then(|it| self.probes(it.file, it.lines.clone()));
@@ -96,6 +101,10 @@ impl Screen {
         let rejecters = lock(&self.learned).rejecters.clone();
         slow.sort_by_key(|it| (!rejecters.contains(it), tests[*it].duration, *it));
         groups.extend(slow.into_iter().map(|it| vec![it]));
+        if patience == Patience::Inquiring {
+            let has_objected = |it: usize| !tests[it].passed() || rejecters.contains(&it);
+            shorten(&mut groups, |it| tests[it].duration, has_objected);
+        }
         groups
     }
 
@@ -126,6 +135,15 @@ impl Screen {
         rejecters.truncate(REMEMBERED_REJECTERS);
     }
 
+    /// Screening may have left out the test with which a confirmation rejected.
+    pub(crate) fn learn_from(&self, verdict: &Verdict) {
+        if let Verdict::Fails { test } = verdict
+            && let Some(index) = self.baseline.tests.iter().position(|it| it.name == *test)
+        {
+            self.remember_rejecter(index);
+        }
+    }
+
     /// `None` if coverage cannot tell who runs these lines.
     pub(super) fn probes(&self, file: u32, lines: RangeInclusive<u32>) -> Option<SparseBits> {
         let all = &self.baseline.lines;
@@ -147,6 +165,23 @@ impl Screen {
     }
 }
 
+/// Keeps the tests that begin within [`LONGEST_SWEEP`], and any later one that has objected.
+fn shorten(
+    groups: &mut Vec<Vec<usize>>,
+    cost: impl Fn(usize) -> Duration,
+    has_objected: impl Fn(usize) -> bool,
+) {
+    let mut spent = Duration::ZERO;
+    groups.retain_mut(|group| {
+        group.retain(|&test| {
+            let is_kept = spent < LONGEST_SWEEP || has_objected(test);
+            spent += cost(test);
+            is_kept
+        });
+        !group.is_empty()
+    });
+}
+
 pub(super) fn is_slow(test: &TestRun) -> bool {
     test.passed() && test.duration > SLOW
 }
@@ -156,4 +191,23 @@ fn may_reach(test: &TestRun, probes: Option<&SparseBits>) -> bool {
     // guess would cost a search its budget, and the confirmation runs it anyway.
     test.details.fragile && !is_slow(test)
         || probes.is_none_or(|probes| test.coverage.meets(probes))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_sweep_keeps_its_start_and_the_tests_that_have_objected() {
+        let shortened = |seconds: u64, objectors: &[usize]| {
+            let mut groups = vec![vec![0, 1], vec![2, 3], vec![4, 5], vec![6]];
+            let cost = |_| Duration::from_secs(seconds);
+            shorten(&mut groups, cost, |it| objectors.contains(&it));
+            groups
+        };
+        assert_eq!(shortened(2, &[]).concat(), [0, 1, 2, 3, 4, 5, 6]);
+        assert_eq!(shortened(5, &[]), [vec![0, 1], vec![2]]);
+        assert_eq!(shortened(5, &[5]), [vec![0, 1], vec![2], vec![5]]);
+        assert_eq!(shortened(60, &[]), [[0]]);
+    }
 }

@@ -100,6 +100,26 @@ fn only_tests_that_reach_the_edit_run() {
 }
 
 #[test]
+fn the_test_that_failed_a_confirmation_runs_early_from_then_on() {
+    let log = graft_testkit::folder(&[]);
+    let mark = log.path().join("ran");
+    let near = format!(
+        "public class ATest {{ @Test public void big() {{ assertTrue(A.get() > 1); }}
+           @Test public void marks() throws Exception {{ A.get(); new java.io.File({mark:?}).createNewFile(); }} }}"
+    );
+    let far = "public class FarTest { @Test public void small() { assertTrue(A.get() < 3); } }";
+    let it = unconfined(&[
+        ANSWER,
+        ("test/ATest.java", &near),
+        ("test/FarTest.java", far),
+    ]);
+    assert_eq!(it.confirm(ANSWER.0, "1", "3").name(), "fails");
+    std::fs::remove_file(&mark).unwrap();
+    it.expect(ANSWER.0, "1", &[("4", "fails")]);
+    assert!(!mark.exists());
+}
+
+#[test]
 fn an_edit_of_two_methods_meets_the_tests_of_both_and_no_others() {
     let log = graft_testkit::folder(&[]);
     let mark = log.path().join("ran");
