@@ -93,15 +93,17 @@ fn a_run_gives_a_row_for_every_bug_and_labels_carry_over() {
         "label first --bug Min-2 --verdict incorrect --reason x --labeller me",
     )
     .refuses("0 patches");
-    graft(
-        &work,
-        "label first --bug Min-10 --verdict equivalent --reason =mirrored --labeller me",
-    )
-    .exits(0);
-    assert!(
-        fs::read_to_string(work.path().join("labels.csv"))
-            .unwrap()
-            .contains(",equivalent,'=mirrored,me,")
+    for verdict in ["equivalent", "incorrect", "equivalent", "equivalent"] {
+        let command = format!(
+            "label first --bug Min-10 --verdict {verdict} --reason =mirrored --labeller me"
+        );
+        graft(&work, &command).exits(0);
+    }
+    let labels = fs::read_to_string(work.path().join("labels.csv")).unwrap();
+    assert_eq!(
+        labels.matches(",equivalent,'=mirrored,me,").count(),
+        2,
+        "a label is stored again only if another has replaced it"
     );
     graft(&work, "label first").exits(1);
     assert_eq!(rows(&first), expected("equivalent"));

@@ -25,13 +25,16 @@ pub struct Label {
     format: u32,
 }
 
+impl Label {
+    fn patch(&self) -> (&String, &String, &String) {
+        (&self.dataset, &self.bug, &self.fingerprint)
+    }
+}
+
 /// Gives each record that is not `identical` the verdict of its patch's label.
 pub(crate) fn apply(file: &Path, records: &mut [Record]) -> Result<()> {
     let labels = read(file)?;
-    let verdicts: HashMap<_, _> = labels
-        .iter()
-        .map(|it| ((&it.dataset, &it.bug, &it.fingerprint), it.verdict))
-        .collect();
+    let verdicts: HashMap<_, _> = labels.iter().map(|it| (it.patch(), it.verdict)).collect();
     for record in records
         .iter_mut()
         .filter(|record| record.verdict.is_some_and(|it| it != Verdict::Identical))
@@ -156,7 +159,7 @@ impl Review {
         patches
     }
 
-    /// Stores the label, and brings the run's results up to date with it.
+    /// Stores the label unless it stands already, and brings the run's results up to date with it.
     pub fn label(
         &mut self,
         patch: &Unjudged,
@@ -182,8 +185,11 @@ impl Review {
         };
         let guard = Guard::of_folder(&self.labels)?;
         let mut labels = read(&self.labels)?;
-        labels.push(label.clone());
-        sheet::write(&self.labels, &labels)?;
+        let standing = labels.iter().rfind(|it| it.patch() == label.patch());
+        if standing != Some(&label) {
+            labels.push(label.clone());
+            sheet::write(&self.labels, &labels)?;
+        }
         drop(guard);
         self.refresh().map(|()| label)
     }
