@@ -13,6 +13,8 @@ use super::tools::{get, git, lines, names_in, output, put};
 const BRANCH_PREFIX: &str = "bugs-dot-jar_";
 /// The branch's own folder, which holds the answer.
 const METADATA: &str = ".bugs-dot-jar";
+const WICKET_VALUE_MAP: &str = "src/main/java/org/apache/wicket/util/value/ValueMap.java";
+const WICKET_CALL: &str = "getEnumImpl(key, eClass, null)";
 
 /// Bugs.jar-ELIXIR.
 pub(super) fn paper_set() -> Vec<String> {
@@ -71,6 +73,7 @@ pub(super) fn check_out(dataset: &Path, bug: &str, project: &Path) -> Result<Bug
     let log = String::from_utf8_lossy(&get(&metadata.join("test-results.txt"))?).into_owned();
     let fix = get(&metadata.join("developer-patch.diff"))?;
     fs::remove_dir_all(metadata)?;
+    port_wicket_to_javac_8(project)?;
     if let Some(module) = tested_module(&log, project) {
         put(
             &project.join(".mvn/maven.config"),
@@ -82,6 +85,18 @@ pub(super) fn check_out(dataset: &Path, bug: &str, project: &Path) -> Result<Bug
         exposing: failed_tests(&log),
         fix: Some(fix),
     })
+}
+
+/// Spells out a type argument that javac 7 inferred and javac 8 does not. No line moves.
+fn port_wicket_to_javac_8(project: &Path) -> Result<()> {
+    let files = ["wicket", "wicket-util"].map(|it| project.join(it).join(WICKET_VALUE_MAP));
+    for file in files {
+        if let Ok(text) = fs::read_to_string(&file) {
+            let ported = text.replace(WICKET_CALL, &format!("this.<T>{WICKET_CALL}"));
+            put(&file, ported)?;
+        }
+    }
+    Ok(())
 }
 
 /// The longest end of the log's report folder that is a module of the project.
@@ -145,6 +160,20 @@ mod tests {
                 "EuroTest#adds"
             ]
         );
+    }
+
+    #[test]
+    fn wicket_gets_its_type_argument_in_either_module() {
+        for module in ["wicket", "wicket-util"] {
+            let file = format!("{module}/{WICKET_VALUE_MAP}");
+            let text = format!("return {WICKET_CALL};\r\n");
+            let project = graft_testkit::folder(&[(file.as_str(), text.as_str())]);
+            port_wicket_to_javac_8(project.path()).unwrap();
+            assert_eq!(
+                get(&project.path().join(file)).unwrap(),
+                b"return this.<T>getEnumImpl(key, eClass, null);\r\n"
+            );
+        }
     }
 
     #[test]

@@ -22,13 +22,15 @@ use surefire::Surefire;
 pub(crate) const FILE: &str = "pom.xml";
 
 /// Turns off checks that have no bearing on the tests, and the need for `.git`, which a project may lack.
-const OUR_PROPERTIES: [(&str, &str); 10] = [
+const OUR_PROPERTIES: [(&str, &str); 11] = [
     ("animal.sniffer.skip", "true"),
     ("checkstyle.skip", "true"),
     ("enforcer.skip", "true"),
     ("jacoco.skip", "true"),
     ("license.skip", "true"),
     ("rat.skip", "true"),
+    // RAT cannot be skipped before its 0.11.
+    ("rat.numUnapprovedLicenses", "1000000"),
     ("spotless.check.skip", "true"),
     ("maven.buildNumber.revisionOnScmFailure", "unknown"),
     ("maven.gitcommitid.skip", "true"),
