@@ -69,7 +69,11 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
                 "{} are chosen, and a verdict is for one",
                 counted(patches.len(), "patch", "patches")
             );
-            let advice = "name it by --bug and --technique, or by --fingerprint; an identical patch needs no label";
+            let advice = if patches.is_empty() {
+                "check the bug's name, and that results.csv has a patch for it; an identical patch needs no label"
+            } else {
+                "name it by --bug and --technique, or by --fingerprint"
+            };
             return Err(Problem::new(cause, advice).into());
         };
         let verdict = match judgement {

@@ -58,7 +58,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "PATH")]
     model: Option<PathBuf>,
 
-    /// Repair this statement and no other
+    /// Repair this statement or field, and no other
     #[arg(long, value_name = "FILE:LINE")]
     at: Option<Place>,
 
@@ -227,7 +227,7 @@ fn explain_failure(report: &Report, settings: &Settings, subject: &Subject) {
     } else if settings.technique.name != Technique::ALL[0].name {
         "this technique has no more to try; leave out --technique for the default one, or name another line with --at FILE:LINE"
     } else {
-        "no similar code mends these lines; try --technique ssfix, more donors with --index, or another line with --at FILE:LINE"
+        "no edit or similar code mends these lines; try more donors with --index, or another line with --at FILE:LINE"
     };
     say(output::labelled("help:", advice));
     for hint in &report.hints {

@@ -73,6 +73,26 @@ fn a_field_is_a_place() {
         ],
     );
     assert_eq!(mended(&it)[1..], ["+static boolean roundsUp = true;"]);
+    let given = graft(&it, "repair --max-patches 50 --at Numbers.java:2").exits(0);
+    assert_eq!(
+        changed_lines(&given.text())[1..],
+        ["+static boolean roundsUp = true;"]
+    );
+    graft(&it, "repair --technique sharpfix --at Numbers.java:2")
+        .exits(1)
+        .says("leave out --technique");
+}
+
+#[test]
+fn a_guard_can_return_a_field_that_its_statement_reads() {
+    let it = numbers(
+        "String name, unit;\nString label() {\nreturn name + \" in \" + unit.toLowerCase();\n}",
+        &[
+            "Numbers it = new Numbers(); it.name = \"depth\"; assertEquals(\"depth\", it.label());",
+            "Numbers it = new Numbers(); it.name = \"mass\"; it.unit = \"KG\"; assertEquals(\"mass in kg\", it.label());",
+        ],
+    );
+    assert_eq!(mended(&it)[..2], ["+if (unit == null) {", "+return name;"]);
 }
 
 #[test]

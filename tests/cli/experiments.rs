@@ -351,6 +351,25 @@ fn only_as_many_bugs_stay_prepared_as_the_disk_limit_allows() {
 }
 
 #[test]
+fn a_field_that_the_fix_changes_is_given() {
+    let source = NUMBERS
+        .replacen("{\n", "{\nstatic boolean rises = true;\n", 1)
+        .replacen("value > best", "rises == (value > best)", 1);
+    let work = dataset(
+        "techniques = \"graft\"\ngiven = [\"statement\", \"method\"]",
+        &[("A-1", &source, "")],
+    );
+    let fix = "--- a/src/Numbers.java\n+++ b/src/Numbers.java\n@@ -2 +2 @@\n-static boolean rises = true;\n+static boolean rises = false;\n";
+    write(work.path(), "bugs/A-1.diff", fix);
+    graft(&work, "run test.toml").exits(0);
+    let rows = rows(work.path().join("test"));
+    assert!(
+        rows.len() == 2 && rows.iter().all(|it| it.ends_with("plausible identical")),
+        "{rows:?}"
+    );
+}
+
+#[test]
 fn reach_names_the_stage_that_lost_each_fix() {
     let bugs = [
         ("A-1", NUMBERS, "value < best"),
@@ -358,6 +377,7 @@ fn reach_names_the_stage_that_lost_each_fix() {
         ("C-1", NUMBERS, "value > best && fresh.cold(value, \"x\")"),
         ("D-1", NUMBERS, "value > best"),
         ("E-1", NUMBERS, "value < best"),
+        ("F-1", NUMBERS, "value >>> best"),
     ];
     let work = dataset(
         "techniques = \"graft\"\ngiven = [\"statement\", \"nothing\"]",
@@ -382,7 +402,8 @@ fn reach_names_the_stage_that_lost_each_fix() {
             "operator operator",
             "donor donor",
             "not-run not-run",
-            "reached location"
+            "reached location",
+            "operator operator"
         ]
     );
     assert!(

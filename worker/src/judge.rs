@@ -67,30 +67,22 @@ impl Answer {
             .filter(|_| self.fixed.len() == 1 && !self.goes_further)
     }
 
-    /// The statements that the fix changes, and both neighbours of what it inserts.
+    /// The lines of [`Self::faulty_nodes`].
     pub(crate) fn faulty_places(&self, program: &Program) -> Vec<Place> {
         let mut places = Vec::new();
-        for fixed in &self.fixed {
-            let tokens = program
-                .file(fixed.path())
-                .into_iter()
-                .flat_map(|buggy| changed_tokens(buggy, fixed));
-            for statement in
-                tokens.filter_map(|token| token.ancestors().find(|node| node.is_proper_statement()))
-            {
-                let place = Place {
-                    path: fixed.path().to_owned(),
-                    line: statement.line(),
-                };
-                if !places.contains(&place) {
-                    places.push(place);
-                }
+        for node in self.faulty_nodes(program) {
+            let place = Place {
+                path: node.file().path().to_owned(),
+                line: node.line(),
+            };
+            if !places.contains(&place) {
+                places.push(place);
             }
         }
         places
     }
 
-    /// Like [`Self::faulty_places`], with the fields that it changes.
+    /// The statements and fields that the fix changes, and both neighbours of what it inserts.
     pub(crate) fn faulty_nodes<'p>(&self, program: &'p Program) -> Vec<Node<'p>> {
         let is_place =
             |it: &Node<'_>| it.is_proper_statement() || it.kind() == Kind::FieldDeclaration;

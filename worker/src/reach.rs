@@ -258,10 +258,10 @@ impl<'a> Inquiry<'a> {
             stretches.any(|it| std::iter::zip(it, run).all(|(&a, &b)| is_same(a, b)))
         };
         let stage_of = |run: &Vec<Node<'_>>| match () {
+            () if !run.iter().copied().any(is_name_or_literal) => Stage::Operator,
             () if is_at_hand(run, |a, b| a.text() == b.text()) => Stage::Operator,
             () if is_at_hand(run, |a, b| {
-                a.text() == b.text()
-                    || (a.kind() == b.kind() && (a.kind().is_name() || a.kind().is_literal()))
+                a.text() == b.text() || (a.kind() == b.kind() && is_name_or_literal(a))
             }) =>
             {
                 Stage::Translation
@@ -276,4 +276,8 @@ impl<'a> Inquiry<'a> {
             .max()
             .unwrap_or(Stage::Operator))
     }
+}
+
+fn is_name_or_literal(token: Node<'_>) -> bool {
+    token.kind().is_name() || token.kind().is_literal()
 }

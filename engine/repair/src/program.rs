@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result};
 use graft_project::{Problem, Workspace};
-use graft_syntax::{Node, SourceFile};
+use graft_syntax::{Kind, Node, SourceFile};
 use rayon::prelude::*;
 
 pub struct Program {
@@ -57,6 +57,20 @@ impl Program {
     /// The statement that a user pointed at. The end of a path will do if only one file has it.
     pub fn statement_at(&self, place: &Place) -> Result<Node<'_>, Problem> {
         place.statement_in(self.file_ending_in(&place.path)?)
+    }
+
+    /// Like [`Self::statement_at`], but a field's declaration will do too.
+    pub(crate) fn statement_or_field_at(&self, place: &Place) -> Result<Node<'_>, Problem> {
+        let file = self.file_ending_in(&place.path)?;
+        place.statement_in(file).or_else(|problem| {
+            let mut around = file
+                .token_at(place.line)
+                .into_iter()
+                .flat_map(Node::ancestors);
+            around
+                .find(|it| it.kind() == Kind::FieldDeclaration)
+                .ok_or(problem)
+        })
     }
 
     pub(crate) fn file_ending_in(&self, path: &Path) -> Result<&SourceFile, Problem> {

@@ -25,9 +25,9 @@ const TIME_PER_CONDITION: Duration = Duration::from_secs(20);
 #[derive(Debug, Clone)]
 pub enum Focus {
     Anywhere,
-    /// In these statements, whether or not a failing test runs them.
+    /// In these statements or fields, whether or not a failing test runs them.
     Statements(Vec<Place>),
-    /// In the methods around these statements.
+    /// In the methods around these statements, or in these fields.
     Methods(Vec<Place>),
     /// In this statement, and the candidate of this rank mends it.
     Candidate(Place, usize),
@@ -58,7 +58,7 @@ impl Subject {
             .map(|place| place.within(workspace.origin()));
         // A mistyped place should not cost a run of the tests.
         at.as_ref()
-            .map(|place| program.statement_at(place))
+            .map(|place| program.statement_or_field_at(place))
             .transpose()?;
         let patchable = patchable::choose(&preparation.only, &program, workspace.origin())?;
         let validator = preparation.start_validator(&workspace, progress)?;
@@ -94,9 +94,8 @@ impl Subject {
             relevance: None,
         };
         if let Some(place) = at
-            && !subject
-                .ranked_statements()
-                .contains(&subject.program.statement_at(&place)?)
+            && let Ok(statement) = subject.program.statement_at(&place)
+            && !subject.ranked_statements().contains(&statement)
         {
             progress(Event::Note(format!("no failing test runs {place}")));
         }
@@ -131,23 +130,33 @@ impl Subject {
 
     /// The statements to try, likeliest first and each once.
     pub fn suspects(&self) -> Vec<Node<'_>> {
-        let statements = |places: &[Place]| -> Vec<Node<'_>> {
+        let mut statements = self.in_focus();
+        statements.retain(|it| it.is_statement());
+        statements
+    }
+
+    /// The suspects, and the fields that are given.
+    fn in_focus(&self) -> Vec<Node<'_>> {
+        let given = |places: &[Place]| -> Vec<Node<'_>> {
             places
                 .iter()
-                .filter_map(|place| self.program.statement_at(place).ok())
+                .filter_map(|place| self.program.statement_or_field_at(place).ok())
                 .collect()
         };
         match &self.focus {
             Focus::Anywhere => self.ranked_statements(),
-            Focus::Statements(places) => statements(places),
-            Focus::Candidate(place, _) => statements(std::slice::from_ref(place)),
+            Focus::Statements(places) => given(places),
+            Focus::Candidate(place, _) => given(std::slice::from_ref(place)),
             Focus::Methods(places) => {
-                let methods: Vec<_> = statements(places)
+                let (statements, fields): (Vec<_>, Vec<_>) =
+                    given(places).into_iter().partition(|it| it.is_statement());
+                let methods: Vec<_> = statements
                     .into_iter()
                     .filter_map(Node::enclosing_member)
                     .collect();
                 let mut ranked = self.ranked_statements();
                 ranked.retain(|&statement| methods.iter().any(|method| method.contains(statement)));
+                ranked.extend(fields);
                 ranked
             }
         }
@@ -254,7 +263,7 @@ impl Subject {
             let best = suspects.first().map_or(1.0, |it| it.weight);
             suspects.iter_mut().for_each(|it| it.weight /= best);
         }
-        let known = self.suspects();
+        let known = self.in_focus();
         match self.focus {
             Focus::Anywhere => suspects.retain(|it| self.patchable.contains(it.node.file().path())),
             Focus::Methods(_) => suspects.retain(|it| known.contains(&it.node)),

@@ -42,7 +42,10 @@ pub(crate) fn run(args: Args, json: bool) -> Result<Found> {
     status.set("Studying the first bug");
     let rows = study_reach(&experiment, &host, args.workers.jobs(), &|reach, total| {
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-        status.say(&format!("{}: {}", reach.bug, reach.finding.stage));
+        status.say(&format!(
+            "{}, {} given {}: {}",
+            reach.bug, reach.technique, reach.given, reach.finding.stage
+        ));
         status.set(&format!("{done} of {total}"));
     });
     drop(status);

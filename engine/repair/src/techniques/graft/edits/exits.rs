@@ -72,11 +72,13 @@ pub(super) fn returns(site: &Site<'_, '_>) -> Vec<(f64, String)> {
                     .map(|(weight, text)| (weight * plainness, text)),
             );
         }
+        let is_used_here = |name: &str| site.expressions.iter().any(|it| it.text() == name);
         let at_hand = site.fitting(&wanted).filter(|it| {
             it.of == wanted
                 && (it.origin == Origin::Local
                     || it.name == "this"
-                    || it.origin == Origin::Constant)
+                    || it.origin == Origin::Constant
+                    || (it.origin == Origin::Field && is_used_here(&it.code.text)))
         });
         found.extend(share(
             0.3,
