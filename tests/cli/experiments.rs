@@ -1,4 +1,5 @@
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -348,6 +349,24 @@ fn only_as_many_bugs_stay_prepared_as_the_disk_limit_allows() {
             .collect::<Vec<_>>(),
         ["B-1"]
     );
+}
+
+#[test]
+fn a_bug_that_does_not_build_is_tried_once_for_all_techniques() {
+    let work = dataset("techniques = [\"jkali\", \"sharpfix\"]", &[]);
+    let (project, calls) = (work.path().join("bugs/A-1"), work.path().join("calls"));
+    write(&project, "pom.xml", "<project>");
+    write(&project, ".mvn/wrapper/maven-wrapper.properties", "");
+    let wrapper = format!("#!/bin/sh\necho called >> '{}'\nexit 1\n", calls.display());
+    write(&project, "mvnw", wrapper);
+    fs::set_permissions(project.join("mvnw"), fs::Permissions::from_mode(0o755)).unwrap();
+    graft(&work, "run test.toml --jobs 1").exits(0);
+    let results = fs::read_to_string(work.path().join("test/results.csv")).unwrap();
+    let refused = results
+        .lines()
+        .filter(|it| it.contains("setup-error") && it.contains("pom.xml"));
+    assert_eq!(refused.count(), 2, "{results}");
+    assert_eq!(fs::read_to_string(calls).unwrap(), "called\n");
 }
 
 #[test]

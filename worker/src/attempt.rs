@@ -31,6 +31,8 @@ pub(crate) struct Assignment {
     pub(crate) shelf: Shelf,
     pub(crate) token_file: Option<PathBuf>,
     pub(crate) authority: Option<PathBuf>,
+    /// Why an earlier task could not prepare the bug.
+    pub(crate) unprepared: Option<String>,
 }
 
 /// Reads an assignment from standard input, and writes its row to standard output and its log to
@@ -71,7 +73,8 @@ pub(crate) fn log(event: Event<'_>) {
 
 fn attempt(assignment: &Assignment, row: &mut Row) -> Result<(), (Outcome, Error)> {
     let job = &assignment.job;
-    let Some((subject, fix)) = set_up(assignment).map_err(|error| (Outcome::SetupError, error))?
+    let Some((subject, fix)) =
+        set_up(assignment, row).map_err(|error| (Outcome::SetupError, error))?
     else {
         row.record.outcome = Outcome::Ineligible;
         return Ok(());
@@ -110,7 +113,7 @@ fn attempt(assignment: &Assignment, row: &mut Row) -> Result<(), (Outcome, Error
 }
 
 /// The bug with what is given in focus, and its fix. `None` if there is no candidate to give.
-fn set_up(assignment: &Assignment) -> Result<Option<(Subject, Option<Vec<u8>>)>> {
+fn set_up(assignment: &Assignment, row: &mut Row) -> Result<Option<(Subject, Option<Vec<u8>>)>> {
     let job = &assignment.job;
     let candidate = (job.given == Given::Candidate)
         .then(|| promising_candidate(assignment))
@@ -118,7 +121,12 @@ fn set_up(assignment: &Assignment) -> Result<Option<(Subject, Option<Vec<u8>>)>>
     if matches!(candidate, Some(None)) {
         return Ok(None);
     }
-    let (mut subject, fix) = assignment.shelf.claim(job)?.prepare(measure)?;
+    if let Some(why) = &assignment.unprepared {
+        anyhow::bail!("{why}");
+    }
+    let prepared = assignment.shelf.claim(job)?.prepare(measure);
+    let (mut subject, fix) =
+        prepared.inspect_err(|why| row.unprepared = Some(format!("{why:#}")))?;
     if let Some(focus) = candidate.flatten() {
         subject.focus = focus;
     } else if job.given != Given::Nothing {

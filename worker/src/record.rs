@@ -115,6 +115,9 @@ pub struct Row {
     /// The same for any other study.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) measured: Vec<Measured>,
+    /// Why the bug itself could not be prepared. Only the task's own host reads it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) unprepared: Option<String>,
 }
 
 impl Row {

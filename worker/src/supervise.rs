@@ -7,6 +7,7 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -31,6 +32,8 @@ pub struct Host {
     shelf: Shelf,
     token_file: Option<PathBuf>,
     authority: Option<PathBuf>,
+    /// Why bugs could not be prepared, by affinity. Finding that out can take a whole test suite.
+    unprepared: Arc<Mutex<HashMap<String, String>>>,
 }
 
 impl Host {
@@ -60,6 +63,7 @@ impl Host {
             },
             token_file,
             authority,
+            unprepared: Arc::default(),
         })
     }
 
@@ -105,6 +109,8 @@ impl Host {
             shelf: self.shelf.clone(),
             token_file: self.token_file.clone(),
             authority: self.authority.clone(),
+            unprepared: (self.unprepared.lock().ok())
+                .and_then(|it| it.get(&job.affinity()).cloned()),
         };
         let mut lifeline = child.stdin.take().context("no pipe to a task's process")?;
         let _ = writeln!(lifeline, "{}", serde_json::to_string(&assignment)?);
@@ -121,6 +127,9 @@ impl Host {
                 &format!("the task's process ended with {status}"),
             ),
         };
+        if let (Some(why), Ok(mut known)) = (row.unprepared.take(), self.unprepared.lock()) {
+            known.insert(job.affinity(), why);
+        }
         row.log.insert_str(0, &String::from_utf8_lossy(&log));
         Ok(row)
     }

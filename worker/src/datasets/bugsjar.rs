@@ -13,8 +13,31 @@ use super::tools::{get, git, lines, names_in, output, put};
 const BRANCH_PREFIX: &str = "bugs-dot-jar_";
 /// The branch's own folder, which holds the answer.
 const METADATA: &str = ".bugs-dot-jar";
-const WICKET_VALUE_MAP: &str = "src/main/java/org/apache/wicket/util/value/ValueMap.java";
-const WICKET_CALL: &str = "getEnumImpl(key, eClass, null)";
+
+/// A change without which today's tools cannot build a project. It moves no line.
+struct Port {
+    files: &'static [&'static str],
+    old: &'static str,
+    new: &'static str,
+}
+
+const PORTS: [Port; 2] = [
+    // javac 7 inferred this type argument, and javac 8 does not.
+    Port {
+        files: &[
+            "wicket/src/main/java/org/apache/wicket/util/value/ValueMap.java",
+            "wicket-util/src/main/java/org/apache/wicket/util/value/ValueMap.java",
+        ],
+        old: "getEnumImpl(key, eClass, null)",
+        new: "this.<T>getEnumImpl(key, eClass, null)",
+    },
+    // Accumulo's open range for Jetty takes in releases whose repository is gone.
+    Port {
+        files: &["pom.xml"],
+        old: "<version>[5.1,)</version>",
+        new: "<version>6.1.26</version>",
+    },
+];
 
 /// Bugs.jar-ELIXIR.
 pub(super) fn paper_set() -> Vec<String> {
@@ -73,7 +96,7 @@ pub(super) fn check_out(dataset: &Path, bug: &str, project: &Path) -> Result<Bug
     let log = String::from_utf8_lossy(&get(&metadata.join("test-results.txt"))?).into_owned();
     let fix = get(&metadata.join("developer-patch.diff"))?;
     fs::remove_dir_all(metadata)?;
-    port_wicket_to_javac_8(project)?;
+    port(project)?;
     if let Some(module) = tested_module(&log, project) {
         put(
             &project.join(".mvn/maven.config"),
@@ -87,13 +110,12 @@ pub(super) fn check_out(dataset: &Path, bug: &str, project: &Path) -> Result<Bug
     })
 }
 
-/// Spells out a type argument that javac 7 inferred and javac 8 does not. No line moves.
-fn port_wicket_to_javac_8(project: &Path) -> Result<()> {
-    let files = ["wicket", "wicket-util"].map(|it| project.join(it).join(WICKET_VALUE_MAP));
-    for file in files {
-        if let Ok(text) = fs::read_to_string(&file) {
-            let ported = text.replace(WICKET_CALL, &format!("this.<T>{WICKET_CALL}"));
-            put(&file, ported)?;
+fn port(project: &Path) -> Result<()> {
+    for Port { files, old, new } in PORTS {
+        for file in files.iter().map(|it| project.join(it)) {
+            if let Ok(text) = fs::read_to_string(&file) {
+                put(&file, text.replace(old, new))?;
+            }
         }
     }
     Ok(())
@@ -163,17 +185,19 @@ mod tests {
     }
 
     #[test]
-    fn wicket_gets_its_type_argument_in_either_module() {
-        for module in ["wicket", "wicket-util"] {
-            let file = format!("{module}/{WICKET_VALUE_MAP}");
-            let text = format!("return {WICKET_CALL};\r\n");
-            let project = graft_testkit::folder(&[(file.as_str(), text.as_str())]);
-            port_wicket_to_javac_8(project.path()).unwrap();
-            assert_eq!(
-                get(&project.path().join(file)).unwrap(),
-                b"return this.<T>getEnumImpl(key, eClass, null);\r\n"
-            );
-        }
+    fn a_port_changes_only_its_own_text_in_its_own_files() {
+        let value_map = "wicket-util/src/main/java/org/apache/wicket/util/value/ValueMap.java";
+        let (call, range) = (
+            "getEnumImpl(key, eClass, null)\r\n",
+            "<version>[5.1,)</version>",
+        );
+        let project =
+            graft_testkit::folder(&[(value_map, call), ("A.java", call), ("pom.xml", range)]);
+        port(project.path()).unwrap();
+        let read = |file| fs::read_to_string(project.path().join(file)).unwrap();
+        assert_eq!(read(value_map), format!("this.<T>{call}"));
+        assert_eq!(read("A.java"), call);
+        assert_eq!(read("pom.xml"), "<version>6.1.26</version>");
     }
 
     #[test]
