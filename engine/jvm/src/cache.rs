@@ -12,7 +12,7 @@ use crate::subject::Subject;
 use crate::wire::{Message, Reader};
 use crate::{build, toolkit};
 
-const VERSION: usize = 1;
+const VERSION: usize = 2;
 
 pub(crate) fn entry(subject: &Subject, coverage: bool) -> Option<CacheEntry> {
     let inherited = ["TZ", "LANG", "LC_ALL", "JAVA_TOOL_OPTIONS"].map(std::env::var_os);

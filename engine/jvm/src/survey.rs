@@ -50,6 +50,7 @@ pub(crate) fn run(
         ..Baseline::default()
     };
     let mut runs = run_suite(&probed, &mut baseline, progress)?;
+    recover_hidden_tests(&probed, &mut runs)?;
     let mut initializers: FxHashMap<u32, Bits> = FxHashMap::default();
     for (class, hits) in runs.iter_mut().flat_map(|run| run.initializers.drain(..)) {
         initializers.entry(class).or_default().add_all(&hits);
@@ -150,6 +151,40 @@ fn run_suite(
         Ok(ControlFlow::Continue(()))
     })?;
     Ok(std::mem::take(&mut lock(&runs)))
+}
+
+/// A set-up that fails only in the whole run hides its class's tests, so they get a JVM of their own.
+fn recover_hidden_tests(suite: &Suite, runs: &mut [ClassRun]) -> Result<()> {
+    let fails_to_start =
+        |run: &ClassRun| matches!(&run.results[..], [only] if only.key.is_empty() && only.is_bad());
+    let (workspace, limits) = (
+        &suite.subject.workspace,
+        Limits::flat(suite.subject.test_limit),
+    );
+    let mut kept = None;
+    for (class, run) in suite
+        .classes
+        .iter()
+        .zip(runs)
+        .filter(|it| fails_to_start(it.1))
+    {
+        let mut working = kept
+            .take()
+            .map_or_else(|| WorkingCopy::new(workspace), Ok)?;
+        working.restore(workspace)?;
+        let alone =
+            (suite.session(working.copy()))
+                .run_class(class, Vec::new(), limits, &|_| Some(limits))?;
+        if !fails_to_start(&alone) {
+            // The set-up's failure stays, so that confirmation knows to excuse it.
+            run.results
+                .extend(alone.results.into_iter().filter(|it| !it.key.is_empty()));
+            run.initializers.extend(alone.initializers);
+            run.set_up = alone.set_up;
+        }
+        kept = Some(working);
+    }
+    Ok(())
 }
 
 struct Recheck<'a> {

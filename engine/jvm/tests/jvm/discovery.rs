@@ -210,6 +210,37 @@ fn a_test_that_fails_only_after_another_class_is_not_the_bug() {
 }
 
 #[test]
+fn a_set_up_that_fails_only_after_another_class_hides_no_failing_test() {
+    let it = junit4(&[
+        ANSWER,
+        (
+            "test/ATest.java",
+            "public class ATest { @Test public void soils() { A.state = 1; } }",
+        ),
+        (
+            "test/BTest.java",
+            "public class BTest { @BeforeClass public static void clean() { assertEquals(0, A.state); }
+             @Test public void two() { assertEquals(2, A.get()); } }",
+        ),
+    ]);
+    assert_eq!(
+        it.outcomes(),
+        ["ATest#soils Passed", "BTest Passed", "BTest#two Failed"]
+    );
+    assert_eq!(it.covered("BTest#two", "A.java"), [1]);
+    it.expect(
+        ANSWER.0,
+        "return 1",
+        &[("return 3", "fails"), ("return 2", "plausible")],
+    );
+    assert_eq!(it.confirm(ANSWER.0, "return 1", "return 3").name(), "fails");
+    assert_eq!(
+        it.confirm(ANSWER.0, "return 1", "return 2"),
+        Verdict::Plausible
+    );
+}
+
+#[test]
 fn a_class_whose_dependency_is_missing_is_named() {
     // javac needs no more of `Gone` than its name, and the first test removes it.
     let remover = r#"public class ATest { @Test public void removes() throws Exception {
