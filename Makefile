@@ -12,10 +12,11 @@ demo: examples
 # where studies.html draws the paper's Figures 1 and 2. Runs with other conditions stand apart.
 RESULTS = evaluation/results
 table-1 = $(RESULTS)/table-1/
+table-2 = $(RESULTS)/table-2/
 synthesis = $(RESULTS)/synthesis/
 studies = $(dir $(wildcard $(RESULTS)/*/findings.csv))
-short-runs = $(filter-out $(table-1) $(synthesis),$(dir $(wildcard $(RESULTS)/*/results.csv)))
-GROUPS = table-1 short-runs synthesis studies
+short-runs = $(filter-out $(table-1) $(table-2) $(synthesis),$(dir $(wildcard $(RESULTS)/*/results.csv)))
+GROUPS = table-1 table-2 short-runs synthesis studies
 tables: tools
 	mkdir -p target/tables
 	$(foreach group,$(GROUPS),$(GRAFT) tables --published $($(group)) &&) true
