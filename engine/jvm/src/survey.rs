@@ -50,18 +50,20 @@ pub(crate) fn run(
         ..Baseline::default()
     };
     let mut runs = run_suite(&probed, &mut baseline, progress)?;
-    recover_hidden_tests(&probed, &mut runs)?;
-    let mut initializers: FxHashMap<u32, Bits> = FxHashMap::default();
-    for (class, hits) in runs.iter_mut().flat_map(|run| run.initializers.drain(..)) {
-        initializers.entry(class).or_default().add_all(&hits);
-    }
-
     let mut recheck = Recheck {
         suite: &plain,
         index: &index,
         working: None,
         hung_in: Vec::new(),
     };
+    for (class, run) in classes.iter().zip(&mut runs) {
+        recheck.recover_hidden_tests(&probed, class, run)?;
+    }
+    let mut initializers: FxHashMap<u32, Bits> = FxHashMap::default();
+    for (class, hits) in runs.iter_mut().flat_map(|run| run.initializers.drain(..)) {
+        initializers.entry(class).or_default().add_all(&hits);
+    }
+
     for (class, run) in classes.iter().zip(runs) {
         let first = baseline.tests.len();
         for result in &run.results {
@@ -153,40 +155,6 @@ fn run_suite(
     Ok(std::mem::take(&mut lock(&runs)))
 }
 
-/// A set-up that fails only in the whole run hides its class's tests, so they get a JVM of their own.
-fn recover_hidden_tests(suite: &Suite, runs: &mut [ClassRun]) -> Result<()> {
-    let fails_to_start =
-        |run: &ClassRun| matches!(&run.results[..], [only] if only.key.is_empty() && only.is_bad());
-    let (workspace, limits) = (
-        &suite.subject.workspace,
-        Limits::flat(suite.subject.test_limit),
-    );
-    let mut kept = None;
-    for (class, run) in suite
-        .classes
-        .iter()
-        .zip(runs)
-        .filter(|it| fails_to_start(it.1))
-    {
-        let mut working = kept
-            .take()
-            .map_or_else(|| WorkingCopy::new(workspace), Ok)?;
-        working.restore(workspace)?;
-        let alone =
-            (suite.session(working.copy()))
-                .run_class(class, Vec::new(), limits, &|_| Some(limits))?;
-        if !fails_to_start(&alone) {
-            // The set-up's failure stays, so that confirmation knows to excuse it.
-            run.results
-                .extend(alone.results.into_iter().filter(|it| !it.key.is_empty()));
-            run.initializers.extend(alone.initializers);
-            run.set_up = alone.set_up;
-        }
-        kept = Some(working);
-    }
-    Ok(())
-}
-
 struct Recheck<'a> {
     suite: &'a Suite<'a>,
     index: &'a ClassIndex,
@@ -232,14 +200,47 @@ impl Recheck<'_> {
         }
     }
 
-    /// Settles the failing ones among the `tests` of one class.
-    fn class(&mut self, class: &TestClass, tests: &mut [TestRun]) -> Result<()> {
+    /// An unchanged copy; put it back in `working` for the next class.
+    fn take_copy(&mut self) -> Result<WorkingCopy> {
         let workspace = &self.suite.subject.workspace;
         let mut working = self
             .working
             .take()
             .map_or_else(|| WorkingCopy::new(workspace), Ok)?;
         working.restore(workspace)?;
+        Ok(working)
+    }
+
+    /// A set-up that fails only in the whole run hides its class's tests, so they get a JVM of their own.
+    fn recover_hidden_tests(
+        &mut self,
+        probed: &Suite,
+        class: &TestClass,
+        run: &mut ClassRun,
+    ) -> Result<()> {
+        let fails_to_start = |run: &ClassRun| matches!(&run.results[..], [only] if only.key.is_empty() && only.is_bad());
+        if !fails_to_start(run) {
+            return Ok(());
+        }
+        let (working, limits) = (self.take_copy()?, Limits::flat(probed.subject.test_limit));
+        let resume = |_: &TestResult| Some(limits);
+        let alone = probed
+            .session(working.copy())
+            .run_class(class, Vec::new(), limits, &resume)?;
+        if !fails_to_start(&alone) {
+            // The set-up's failure stays, so that confirmation knows to excuse it.
+            run.results
+                .extend(alone.results.into_iter().filter(|it| !it.key.is_empty()));
+            run.initializers.extend(alone.initializers);
+            run.set_up = alone.set_up;
+        }
+        self.working = Some(working);
+        Ok(())
+    }
+
+    /// Settles the failing ones among the `tests` of one class.
+    fn class(&mut self, class: &TestClass, tests: &mut [TestRun]) -> Result<()> {
+        let working = self.take_copy()?;
         let is_hung = |test: &TestRun| test.failure().is_some_and(|it| it.exception == "timeout");
         let hung: Vec<_> = tests
             .iter()
