@@ -26,6 +26,7 @@ mod survey;
 mod toolkit;
 mod validator;
 mod verdict;
+mod watch;
 mod wire;
 mod working_copy;
 

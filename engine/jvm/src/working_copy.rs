@@ -2,19 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, Metadata, Permissions};
+use std::io::ErrorKind;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use graft_project::{Copy, Workspace};
 use walkdir::WalkDir;
+
+use crate::watch::{Changes, Watch};
 
 pub(crate) struct WorkingCopy {
     copy: Copy,
     /// By absolute path.
     original: BTreeMap<PathBuf, Stamp>,
     /// Without one, every `restore` looks at every file.
-    watch: Option<watch::Watch>,
+    watch: Option<Watch>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,9 +46,9 @@ impl Stamp {
 impl WorkingCopy {
     pub(crate) fn new(workspace: &Workspace) -> Result<WorkingCopy> {
         let copy = workspace.clean_copy(&[])?;
-        let original = survey(&copy)?;
+        let original = survey(copy.root())?;
         let folders = original.iter().filter(|(_, stamp)| stamp.content.is_none());
-        let watch = watch::Watch::new(folders.map(|(path, _)| path.as_path()));
+        let watch = Watch::new(folders.map(|(path, _)| path.as_path()));
         Ok(WorkingCopy {
             copy,
             original,
@@ -59,20 +62,29 @@ impl WorkingCopy {
 
     /// Returns whether it took a new copy, which leaves JVMs in the old one stranded.
     pub(crate) fn restore(&mut self, workspace: &Workspace) -> Result<bool> {
-        let event = self.watch.as_mut().map(watch::Watch::take_event);
-        if event == Some(watch::Event::None) {
-            return Ok(false);
+        let changes = self.watch.as_mut().map_or(Changes::Unknown, Watch::take);
+        let mended = match changes {
+            Changes::At(paths) if paths.is_empty() => return Ok(false),
+            // A folder comes before what it holds, so no link in its place is followed.
+            Changes::At(paths) => paths.iter().all(|it| self.mend(it, workspace).is_ok()),
+            Changes::Unknown => {
+                let root = self.copy.root().to_owned();
+                self.mend(&root, workspace).is_ok()
+            }
+            Changes::FolderLost => false,
+        };
+        if mended {
+            // Mending is heard too.
+            self.watch.as_mut().map(Watch::take);
+        } else {
+            *self = WorkingCopy::new(workspace)?;
         }
-        if event != Some(watch::Event::FolderLost) && self.mend(workspace).is_ok() {
-            self.watch.as_mut().map(watch::Watch::take_event);
-            return Ok(false);
-        }
-        *self = WorkingCopy::new(workspace)?;
-        Ok(true)
+        Ok(!mended)
     }
 
-    fn mend(&mut self, workspace: &Workspace) -> Result<()> {
-        let found = survey(&self.copy)?;
+    /// Puts back `top` and whatever lies under it.
+    fn mend(&mut self, top: &Path, workspace: &Workspace) -> Result<()> {
+        let found = survey(top)?;
         // Backwards, a folder comes after what it holds.
         for (path, stamp) in found
             .iter()
@@ -86,7 +98,8 @@ impl WorkingCopy {
         }
         for (path, stamp) in self
             .original
-            .iter_mut()
+            .range_mut(top.to_owned()..)
+            .take_while(|(path, _)| path.starts_with(top))
             .filter(|(path, stamp)| found.get(*path) != Some(stamp))
         {
             ensure!(stamp.is_file(), "a folder or a link has changed");
@@ -101,10 +114,12 @@ impl WorkingCopy {
     }
 }
 
-fn survey(copy: &Copy) -> Result<BTreeMap<PathBuf, Stamp>> {
-    let entries = WalkDir::new(copy.root())
-        .follow_root_links(false)
-        .into_iter();
+/// Of `top` and whatever lies under it; empty if it is gone.
+fn survey(top: &Path) -> Result<BTreeMap<PathBuf, Stamp>> {
+    if fs::symlink_metadata(top).is_err_and(|it| it.kind() == ErrorKind::NotFound) {
+        return Ok(BTreeMap::new());
+    }
+    let entries = WalkDir::new(top).follow_root_links(false).into_iter();
     entries
         .map(|entry| {
             let entry = entry?;
@@ -114,69 +129,74 @@ fn survey(copy: &Copy) -> Result<BTreeMap<PathBuf, Stamp>> {
         .collect()
 }
 
-mod watch {
-    use std::fs::File;
-    use std::io::Read;
-    use std::path::Path;
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
 
-    /// An inotify instance.
-    pub(super) struct Watch(File);
+    use super::*;
 
-    #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-    pub(super) enum Event {
-        None,
-        Changed,
-        /// One made in its place may have the same inode, but is not watched.
-        FolderLost,
+    /// The mode and bytes of everything in the copy, by relative path.
+    fn contents(working: &WorkingCopy) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
+        let root = working.copy().root();
+        let describe = |(path, stamp): (PathBuf, Stamp)| {
+            let bytes = fs::read(&path).unwrap_or_default();
+            let relative = path.strip_prefix(root).unwrap().to_owned();
+            (relative, (stamp.mode, bytes))
+        };
+        survey(root).unwrap().into_iter().map(describe).collect()
     }
 
-    const HEADER: usize = 16;
-    const DELETE_SELF: u32 = 0x400;
+    fn project() -> (tempfile::TempDir, Workspace) {
+        let folder = graft_testkit::folder(&[
+            ("graft.toml", "sources = [\"a\"]\ntests = [\"b\"]\n"),
+            ("a/A.java", "class A {}"),
+            ("a/c/data", "1"),
+            ("a/c.txt", "2"),
+            ("b/data", "3"),
+        ]);
+        let workspace = Workspace::open(folder.path()).unwrap();
+        (folder, workspace)
+    }
 
-    impl Watch {
-        #[cfg(target_os = "linux")]
-        pub(super) fn new<'a>(folders: impl Iterator<Item = &'a Path>) -> Option<Watch> {
-            use std::os::fd::FromRawFd;
-
-            // SAFETY: the call takes no pointers.
-            let descriptor = unsafe { libc::inotify_init1(libc::IN_NONBLOCK | libc::IN_CLOEXEC) };
-            // SAFETY: a valid descriptor is new, and owned by nothing else.
-            let watch =
-                (descriptor >= 0).then(|| Watch(unsafe { File::from_raw_fd(descriptor) }))?;
-            let changes = libc::IN_MODIFY | libc::IN_ATTRIB | libc::IN_CREATE | libc::IN_DELETE;
-            let events = changes | libc::IN_MOVE | libc::IN_MOVE_SELF | DELETE_SELF;
-            for folder in folders {
-                let path = std::ffi::CString::new(folder.as_os_str().as_encoded_bytes()).ok()?;
-                // SAFETY: the path is a live C string.
-                if unsafe { libc::inotify_add_watch(descriptor, path.as_ptr(), events) } < 0 {
-                    return None;
-                }
+    #[test]
+    fn whatever_tests_do_to_files_is_undone() {
+        const PATHS: [&str; 9] = [
+            "a/A.java", "a/c", "a/c/data", "a/c.txt", "b/data", "b/new", "new", "new/x", "new/x/y",
+        ];
+        let (_folder, workspace) = project();
+        let mut working = WorkingCopy::new(&workspace).unwrap();
+        let original = contents(&working);
+        let mut random = fastrand::Rng::with_seed(1);
+        for round in 0..400 {
+            for _ in 0..random.usize(1..5) {
+                let root = working.copy().root();
+                let [path, other] = [(); 2].map(|()| root.join(random.choice(PATHS).unwrap()));
+                let _ = match random.usize(..7) {
+                    0 => fs::write(path, round.to_string()),
+                    1 => fs::create_dir_all(path),
+                    2 => fs::remove_file(path),
+                    3 => fs::remove_dir_all(path),
+                    4 => fs::rename(path, other),
+                    5 => symlink(other, path),
+                    _ => fs::set_permissions(path, Permissions::from_mode(0o700)),
+                };
             }
-            Some(watch)
+            working.restore(&workspace).unwrap();
+            assert_eq!(contents(&working), original, "round {round}");
         }
+    }
 
-        #[cfg(not(target_os = "linux"))]
-        pub(super) fn new<'a>(_: impl Iterator<Item = &'a Path>) -> Option<Watch> {
-            None
-        }
-
-        /// The gravest since the last call.
-        pub(super) fn take_event(&mut self) -> Event {
-            let (mut gravest, mut buffer) = (Event::None, [0; 4096]);
-            while let Ok(length @ 1..) = self.0.read(&mut buffer) {
-                let field = |at: usize| u32::from_ne_bytes([0, 1, 2, 3].map(|it| buffer[at + it]));
-                let mut at = 0;
-                while at + HEADER <= length {
-                    let lost = field(at + 4) & DELETE_SELF != 0;
-                    gravest = gravest.max(if lost {
-                        Event::FolderLost
-                    } else {
-                        Event::Changed
-                    });
-                    at += HEADER + field(at + 12) as usize;
-                }
-            }
-            gravest
-        }
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn only_what_was_touched_is_looked_at() {
+        let (_folder, workspace) = project();
+        let mut working = WorkingCopy::new(&workspace).unwrap();
+        let root = working.copy().root().to_owned();
+        fs::write(root.join("a/unheard"), "").unwrap();
+        working.watch.as_mut().unwrap().take();
+        fs::create_dir_all(root.join("a/logs/today")).unwrap();
+        assert!(!working.restore(&workspace).unwrap());
+        assert!(!root.join("a/logs").exists());
+        assert!(root.join("a/unheard").exists());
     }
 }
