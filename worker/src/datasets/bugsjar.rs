@@ -21,7 +21,7 @@ struct Port {
     new: &'static str,
 }
 
-const PORTS: [Port; 2] = [
+const PORTS: [Port; 4] = [
     // javac 7 inferred this type argument, and javac 8 does not.
     Port {
         files: &[
@@ -30,6 +30,18 @@ const PORTS: [Port; 2] = [
         ],
         old: "getEnumImpl(key, eClass, null)",
         new: "this.<T>getEnumImpl(key, eClass, null)",
+    },
+    // This method of the JDK's own returned a raw type before Java 8.
+    Port {
+        files: &["wicket/src/main/java/org/apache/wicket/util/io/ClassStreamHandler.java"],
+        old: "cons = reflFactory.newConstructorForSerialization(",
+        new: "cons = (Constructor<? super T>)reflFactory.newConstructorForSerialization(",
+    },
+    // javac 8 reads the interfaces of a library's class, and Camel excludes the jar that has them.
+    Port {
+        files: &["camel-core/pom.xml"],
+        old: "<artifactId>spring-beans</artifactId>\n        </exclusion>",
+        new: "<artifactId>nothing</artifactId>\n        </exclusion>",
     },
     // Accumulo's open range for Jetty takes in releases whose repository is gone.
     Port {
