@@ -33,7 +33,10 @@ const PORTS: [Port; 4] = [
     },
     // This method of the JDK's own returned a raw type before Java 8.
     Port {
-        files: &["wicket/src/main/java/org/apache/wicket/util/io/ClassStreamHandler.java"],
+        files: &[
+            "wicket/src/main/java/org/apache/wicket/util/io/ClassStreamHandler.java",
+            "wicket-core/src/main/java/org/apache/wicket/util/io/ClassStreamHandler.java",
+        ],
         old: "cons = reflFactory.newConstructorForSerialization(",
         new: "cons = (Constructor<? super T>)reflFactory.newConstructorForSerialization(",
     },
