@@ -74,6 +74,21 @@ fn a_plain_project_needs_no_configuration() {
 }
 
 #[test]
+fn a_check_of_compatibility_does_not_stop_the_build() {
+    let check = "<build><plugins><plugin>
+        <groupId>org.codehaus.mojo</groupId><artifactId>clirr-maven-plugin</artifactId><version>2.5</version>
+        <executions><execution><phase>compile</phase><goals><goal>check</goal></goals></execution></executions>
+        <configuration><classesDirectory>src</classesDirectory><comparisonVersion>[2,1]</comparisonVersion></configuration>
+      </plugin></plugins></build>";
+    let project = folder(&[
+        ("pom.xml", &pom("checked", check)),
+        ("src/main/java/A.java", "class A {}"),
+    ]);
+    let workspace = Workspace::open(project.path()).unwrap();
+    assert_eq!(workspace.project().modules.len(), 1);
+}
+
+#[test]
 fn plugin_settings_are_evaluated() {
     let settings = "<dependencies><dependency><groupId>org.junit.jupiter</groupId>
         <artifactId>junit-jupiter-api</artifactId><version>5.10.2</version><scope>test</scope></dependency></dependencies>

@@ -22,15 +22,23 @@ use surefire::Surefire;
 pub(crate) const FILE: &str = "pom.xml";
 
 /// Turns off checks that have no bearing on the tests, and the need for `.git`, which a project may lack.
-const OUR_PROPERTIES: [(&str, &str); 11] = [
+const OUR_PROPERTIES: [(&str, &str); 19] = [
     ("animal.sniffer.skip", "true"),
     ("checkstyle.skip", "true"),
+    ("clirr.skip", "true"),
+    ("cpd.skip", "true"),
     ("enforcer.skip", "true"),
+    ("findbugs.skip", "true"),
+    ("forbiddenapis.skip", "true"),
     ("jacoco.skip", "true"),
+    ("japicmp.skip", "true"),
     ("license.skip", "true"),
+    ("pmd.skip", "true"),
     ("rat.skip", "true"),
     // RAT cannot be skipped before its 0.11.
     ("rat.numUnapprovedLicenses", "1000000"),
+    ("revapi.skip", "true"),
+    ("spotbugs.skip", "true"),
     ("spotless.check.skip", "true"),
     ("maven.buildNumber.revisionOnScmFailure", "unknown"),
     ("maven.gitcommitid.skip", "true"),
