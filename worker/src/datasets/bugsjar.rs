@@ -28,8 +28,8 @@ const PORTS: [Port; 4] = [
             "wicket/src/main/java/org/apache/wicket/util/value/ValueMap.java",
             "wicket-util/src/main/java/org/apache/wicket/util/value/ValueMap.java",
         ],
-        old: "getEnumImpl(key, eClass, null)",
-        new: "this.<T>getEnumImpl(key, eClass, null)",
+        old: "return getEnumImpl(key, eClass, null)",
+        new: "return this.<T>getEnumImpl(key, eClass, null)",
     },
     // This method of the JDK's own returned a raw type before Java 8.
     Port {
@@ -203,14 +203,19 @@ mod tests {
     fn a_port_changes_only_its_own_text_in_its_own_files() {
         let value_map = "wicket-util/src/main/java/org/apache/wicket/util/value/ValueMap.java";
         let (call, range) = (
-            "getEnumImpl(key, eClass, null)\r\n",
+            "return getEnumImpl(key, eClass, null)\r\n",
             "<version>[5.1,)</version>",
         );
         let project =
             graft_testkit::folder(&[(value_map, call), ("A.java", call), ("pom.xml", range)]);
+        // Later releases have made the change themselves, and must stay as they are.
+        port(project.path()).unwrap();
         port(project.path()).unwrap();
         let read = |file| fs::read_to_string(project.path().join(file)).unwrap();
-        assert_eq!(read(value_map), format!("this.<T>{call}"));
+        assert_eq!(
+            read(value_map),
+            "return this.<T>getEnumImpl(key, eClass, null)\r\n"
+        );
         assert_eq!(read("A.java"), call);
         assert_eq!(read("pom.xml"), "<version>6.1.26</version>");
     }
