@@ -11,12 +11,13 @@ demo: examples
 # Prints the tables of our committed runs, and writes them in the other formats to target/tables,
 # where studies.html draws the paper's Figures 1 and 2. Runs with other conditions stand apart.
 RESULTS = evaluation/results
-table-1 = $(RESULTS)/table-1/
+table-1 = $(addprefix $(RESULTS)/,table-1/ given-strict/ reuse-strict/)
+reuse-paper = $(RESULTS)/reuse-paper/
 table-2 = $(RESULTS)/table-2/
 synthesis = $(RESULTS)/synthesis/
 studies = $(dir $(wildcard $(RESULTS)/*/findings.csv))
-short-runs = $(filter-out $(table-1) $(table-2) $(synthesis),$(dir $(wildcard $(RESULTS)/*/results.csv)))
-GROUPS = table-1 table-2 short-runs synthesis studies
+short-runs = $(filter-out $(table-1) $(reuse-paper) $(table-2) $(synthesis),$(dir $(wildcard $(RESULTS)/*/results.csv)))
+GROUPS = table-1 reuse-paper table-2 short-runs synthesis studies
 tables: tools
 	mkdir -p target/tables
 	$(foreach group,$(GROUPS),$(GRAFT) tables --published $($(group)) &&) true
