@@ -73,10 +73,8 @@ impl WorkingCopy {
             }
             Changes::FolderLost => false,
         };
-        if mended {
-            // Mending is heard too.
-            self.watch.as_mut().map(Watch::take);
-        } else {
+        // Mending is heard too, and stays queued: a test's stray thread may have written meanwhile.
+        if !mended {
             *self = WorkingCopy::new(workspace)?;
         }
         Ok(!mended)
