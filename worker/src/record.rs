@@ -10,7 +10,8 @@ use crate::reach::Finding;
 use crate::studies::finding::Measured;
 
 pub(crate) const FORMAT: u32 = 1;
-const MOST_ERROR_CHARACTERS: usize = 200;
+/// Maven names what it lacks after about 200 characters.
+const MOST_ERROR_CHARACTERS: usize = 400;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -165,12 +166,16 @@ impl Row {
     }
 }
 
-/// The first line, and the next if the first only announces it.
+/// The first line, and the next if the first only announces it. Results get published, so a
+/// repository's address, which Maven adds in brackets, stays in the log.
 fn gist(why: &str) -> String {
     let mut lines = why.lines().map(str::trim).filter(|it| !it.is_empty());
     let first = lines.next().unwrap_or_default();
     let announced = lines.next().filter(|_| first.ends_with(':'));
     let gist = announced.map_or(first.to_owned(), |it| format!("{first} {it}"));
+    let is_address = |word: &&str| word.starts_with('(') && word.contains("://");
+    let words: Vec<_> = gist.split(' ').filter(|it| !is_address(it)).collect();
+    let gist = words.join(" ");
     gist.chars().take(MOST_ERROR_CHARACTERS).collect()
 }
 
@@ -194,5 +199,15 @@ mod tests {
             gist("it does not compile:\n\n  A.java:1: ';' expected\n  int a"),
             "it does not compile: A.java:1: ';' expected"
         );
+    }
+
+    #[test]
+    fn an_error_names_the_library_that_maven_lacks_but_not_the_server() {
+        let why = "Maven could not resolve what the project needs:\n    Failed to execute goal on \
+            project shop-checkout: Could not resolve dependencies for project \
+            org.example.shop:shop-checkout:bundle:0.12-SNAPSHOT: Could not find artifact \
+            org.example:tax:jar:2.7.2 in office (https://maven.example.org/all)\nhelp: check";
+        assert!(gist(why).ends_with("find artifact org.example:tax:jar:2.7.2 in office"));
+        assert_eq!(gist(&"é".repeat(1000)), "é".repeat(400));
     }
 }
