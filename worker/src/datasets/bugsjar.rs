@@ -1,9 +1,9 @@
 //! Bugs.jar, from a clone of one of `bugs-dot-jar/*` or from a folder of such clones. Each bug is a
 //! branch.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fs, iter};
 
 use anyhow::{Context, Result};
 
@@ -13,6 +13,9 @@ use super::tools::{get, git, lines, names_in, output, put};
 const BRANCH_PREFIX: &str = "bugs-dot-jar_";
 /// The branch's own folder, which holds the answer.
 const METADATA: &str = ".bugs-dot-jar";
+/// Where a test class overrides these, Surefire lists them before the test, or in its place.
+const JUNIT3_RUNNERS: [&str; 3] = ["run", "runBare", "runTest"];
+const JUNIT3_FIXTURES: [&str; 2] = ["setUp", "tearDown"];
 
 /// A change without which today's tools cannot build a project. It moves no line.
 struct Port {
@@ -21,7 +24,7 @@ struct Port {
     new: &'static str,
 }
 
-const PORTS: [Port; 4] = [
+const PORTS: [Port; 6] = [
     // javac 7 inferred this type argument, and javac 8 does not.
     Port {
         files: &[
@@ -51,6 +54,17 @@ const PORTS: [Port; 4] = [
         files: &["pom.xml"],
         old: "<version>[5.1,)</version>",
         new: "<version>6.1.26</version>",
+    },
+    // Oak was built on snapshots of Jackrabbit, which are gone; these are their releases.
+    Port {
+        files: &["oak-parent/pom.xml"],
+        old: "<jackrabbit.version>2.6-SNAPSHOT<",
+        new: "<jackrabbit.version>2.6.0<",
+    },
+    Port {
+        files: &["oak-parent/pom.xml"],
+        old: "<jackrabbit.version>2.7-SNAPSHOT<",
+        new: "<jackrabbit.version>2.7.0<",
     },
 ];
 
@@ -158,25 +172,34 @@ fn failed_tests(log: &str) -> Vec<String> {
         line.strip_prefix("Failed tests:")
             .or(line.strip_prefix("  "))
     });
+    entries.filter_map(failed_test).collect()
+}
+
+/// The whole class, where the entry does not say which of its tests failed.
+fn failed_test(entry: &str) -> Option<String> {
     let is_name = |text: &str| {
         !text.is_empty()
             && text
                 .chars()
                 .all(|c| c.is_alphanumeric() || "._$".contains(c))
     };
-    let test = |entry: &str| {
-        let word = entry.split_whitespace().next()?;
-        let (class, method) = match word.split(':').next()?.split_once('(') {
-            Some((method, class)) => (class.strip_suffix(')')?, method),
-            None => {
-                let (classes, method) = word.split(':').next()?.rsplit_once('.')?;
-                (classes.split('>').next()?, method)
-            }
-        };
-        let method = method.split('[').next()?;
-        (is_name(class) && is_name(method)).then(|| format!("{class}#{method}"))
+    let word = entry.split_whitespace().next()?;
+    let mut frames = word.split("->").filter_map(|it| it.split(':').next());
+    let outermost = frames.next()?;
+    let (class, method) = match outermost.split_once('(') {
+        Some((method, class)) => (class.strip_suffix(')')?, method),
+        None => {
+            let (classes, method) = outermost.rsplit_once('.')?;
+            (classes.split('>').next()?, method)
+        }
     };
-    entries.filter_map(test).collect()
+    let method = iter::once(method)
+        .chain(frames.filter_map(|it| it.rsplit('.').next()))
+        .filter_map(|it| it.split('[').next())
+        .find(|it| !JUNIT3_RUNNERS.contains(it))
+        .filter(|it| !JUNIT3_FIXTURES.contains(it));
+    (is_name(class) && method.is_none_or(is_name))
+        .then(|| method.map_or(class.to_owned(), |it| format!("{class}#{it}")))
 }
 
 #[cfg(test)]
@@ -200,6 +223,25 @@ mod tests {
     }
 
     #[test]
+    fn junit_3s_own_methods_are_not_taken_for_the_test() {
+        for (entry, test) in [
+            ("CartTest>Base.runBare:58->testSum:9 no", "CartTest#testSum"),
+            (
+                "CartTest>Base.runBare:5->Base.runTest:7->Sums.testSum:9->Base.check:3 » Null",
+                "CartTest#testSum",
+            ),
+            (
+                "CartTest>Base.runBare:58->Base.setUp:20->open:4",
+                "CartTest",
+            ),
+            ("CartTest.tearDown:31 » IllegalState", "CartTest"),
+            ("CartTest>Base.runBare:58 » Timeout", "CartTest"),
+        ] {
+            assert_eq!(failed_test(entry).as_deref(), Some(test));
+        }
+    }
+
+    #[test]
     fn a_port_changes_only_its_own_text_in_its_own_files() {
         let value_map = "wicket-util/src/main/java/org/apache/wicket/util/value/ValueMap.java";
         let (call, range) = (
@@ -218,6 +260,14 @@ mod tests {
         );
         assert_eq!(read("A.java"), call);
         assert_eq!(read("pom.xml"), "<version>6.1.26</version>");
+    }
+
+    #[test]
+    fn every_port_keeps_the_lines_and_is_made_once() {
+        for Port { old, new, .. } in PORTS {
+            assert_eq!(old.lines().count(), new.lines().count(), "{old}");
+            assert!(!new.contains(old), "{old}");
+        }
     }
 
     #[test]
