@@ -12,12 +12,14 @@ demo: examples
 # where studies.html draws the paper's Figures 1 and 2. Runs with other conditions stand apart.
 RESULTS = evaluation/results
 table-1 = $(addprefix $(RESULTS)/,table-1/ given-strict/ reuse-strict/)
-reuse-paper = $(RESULTS)/reuse-paper/
+table-1-paper = $(addprefix $(RESULTS)/,table-1-paper/ given-paper/ reuse-paper/)
 table-2 = $(RESULTS)/table-2/
+table-2-paper = $(RESULTS)/table-2-paper/
 synthesis = $(RESULTS)/synthesis/
 studies = $(dir $(wildcard $(RESULTS)/*/findings.csv))
-short-runs = $(filter-out $(table-1) $(reuse-paper) $(table-2) $(synthesis),$(dir $(wildcard $(RESULTS)/*/results.csv)))
-GROUPS = table-1 reuse-paper table-2 short-runs synthesis studies
+short-runs = $(filter-out $(table-1) $(table-1-paper) $(table-2) $(table-2-paper) $(synthesis), \
+    $(dir $(wildcard $(RESULTS)/*/results.csv)))
+GROUPS = table-1 table-1-paper table-2 table-2-paper short-runs synthesis studies
 tables: tools
 	mkdir -p target/tables
 	$(foreach group,$(GROUPS),$(GRAFT) tables --published $($(group)) &&) true
