@@ -167,14 +167,16 @@ impl Row {
 }
 
 /// The first line, and the next if the first only announces it. Results get published, so a
-/// repository's address, which Maven adds in brackets, stays in the log.
+/// repository's address stays in the log.
 fn gist(why: &str) -> String {
     let mut lines = why.lines().map(str::trim).filter(|it| !it.is_empty());
     let first = lines.next().unwrap_or_default();
     let announced = lines.next().filter(|_| first.ends_with(':'));
     let gist = announced.map_or(first.to_owned(), |it| format!("{first} {it}"));
-    let is_address = |word: &&str| word.starts_with('(') && word.contains("://");
-    let words: Vec<_> = gist.split(' ').filter(|it| !is_address(it)).collect();
+    let words: Vec<_> = gist
+        .split(' ')
+        .map(|it| if it.contains("://") { "[address]" } else { it })
+        .collect();
     let gist = words.join(" ");
     gist.chars().take(MOST_ERROR_CHARACTERS).collect()
 }
@@ -207,7 +209,11 @@ mod tests {
             project shop-checkout: Could not resolve dependencies for project \
             org.example.shop:shop-checkout:bundle:0.12-SNAPSHOT: Could not find artifact \
             org.example:tax:jar:2.7.2 in office (https://maven.example.org/all)\nhelp: check";
-        assert!(gist(why).ends_with("find artifact org.example:tax:jar:2.7.2 in office"));
+        assert!(gist(why).ends_with("find artifact org.example:tax:jar:2.7.2 in office [address]"));
+        assert_eq!(
+            gist("tax was not found in https://maven.example.org before"),
+            "tax was not found in [address] before"
+        );
         assert_eq!(gist(&"é".repeat(1000)), "é".repeat(400));
     }
 }
