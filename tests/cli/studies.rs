@@ -138,6 +138,11 @@ fn an_outside_tool_is_validated_and_judged_in_each_trial() {
     );
     assert!(work.path().join("bugs/Min-1/src/Numbers.java").exists());
 
+    assert!(
+        log("broken.nothing.log")
+            .contains("the tool ended with exit status: 3\nit left no *.diff or *.patch")
+    );
+
     let mistyped = dataset(
         "techniques = \"mine\"\ntools.mine.command = [\"x\", \"{output}\"]",
         &[("Min-1", NUMBERS, "")],

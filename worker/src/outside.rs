@@ -126,9 +126,15 @@ pub(crate) fn repair(
     let status = tool.try_wait()?;
     drop(tool);
     row.record.search_seconds = Some(to_milliseconds(began.elapsed().as_secs_f64()));
+    row.log += &match status {
+        Some(status) => format!("the tool ended with {status}\n"),
+        None => "the tool was ended at the budget\n".to_owned(),
+    };
 
     let found = first_plausible(&out, subject, row)?;
-    row.record.seconds = Some(to_milliseconds(start.elapsed().as_secs_f64()));
+    // Our own techniques' times include the baseline run too.
+    let seconds = subject.validator.baseline().seconds + start.elapsed().as_secs_f64();
+    row.record.seconds = Some(to_milliseconds(seconds));
     row.record.outcome = match status {
         _ if found.is_some() => Outcome::Plausible,
         None => Outcome::Timeout,
@@ -175,6 +181,9 @@ fn first_plausible(
     // 2 comes before 10.
     files.sort_by_key(|it| (it.with_extension("").as_os_str().len(), it.clone()));
     row.record.tested = Some(0);
+    if files.is_empty() {
+        row.log += "it left no *.diff or *.patch in {out}\n";
+    }
     for (file, tested) in files.iter().zip(1..=MOST_PATCHES) {
         let mut diff = Vec::new();
         File::open(file)?
