@@ -8,8 +8,8 @@ demo: examples
 	rm -rf target/demo
 	$(GRAFT) run examples/experiment.toml --out target/demo
 
-# Prints the tables of our committed runs, and writes them in the other formats to target/tables,
-# where studies.html draws the paper's Figures 1 and 2. Runs with other conditions stand apart.
+# Prints the tables of our committed runs, and writes them in the other formats to target/tables.
+# Runs with other conditions stand apart, each group under its title.
 RESULTS = evaluation/results
 table-1 = $(addprefix $(RESULTS)/,table-1/ given-strict/ reuse-strict/)
 table-1-paper = $(addprefix $(RESULTS)/,table-1-paper/ given-paper/ reuse-paper/)
@@ -20,10 +20,18 @@ studies = $(dir $(wildcard $(RESULTS)/*/findings.csv))
 short-runs = $(filter-out $(table-1) $(table-1-paper) $(table-2) $(table-2-paper) $(synthesis), \
     $(dir $(wildcard $(RESULTS)/*/results.csv)))
 GROUPS = table-1 table-1-paper table-2 table-2-paper short-runs synthesis studies
+table-1.title = Table I, E1 (given the statement), E2 (the method) and reuse: strict filter
+table-1-paper.title = Table I, E1 (given the statement), E2 (the method) and reuse: paper filter
+table-2.title = Tables II and III: strict filter
+table-2-paper.title = Table II: paper filter
+short-runs.title = Short runs, without a corpus
+synthesis.title = graft with and without synthesis
+studies.title = Studies; target/tables/studies.html draws Figures 1 (Fix ingredients) and 2 (Promising candidates)
 tables: tools
 	mkdir -p target/tables
-	$(foreach group,$(GROUPS),$(GRAFT) tables --published $($(group)) &&) true
-	$(foreach group,$(GROUPS),$(foreach format,csv latex html, \
+	@$(foreach group,$(GROUPS),printf '\n# %s\n\n' '$($(group).title)' && \
+	    $(GRAFT) tables --published $($(group)) &&) true
+	@$(foreach group,$(GROUPS),$(foreach format,csv latex html, \
 	    $(GRAFT) tables --published --format $(format) $($(group)) >target/tables/$(group).$(format) &&)) true
 
 test: examples

@@ -22,7 +22,7 @@ impl Results {
         let sections = self.sections()?;
         let mut tables = Vec::new();
         for section in &sections {
-            let mut own = vec![section.repairs()?];
+            let mut own = vec![section.repairs()?, section.on_shared_bugs()?];
             let given_nothing = sections
                 .iter()
                 .find(|other| other.dataset == section.dataset && other.given == GIVEN[0]);
@@ -33,7 +33,13 @@ impl Results {
                     .transpose()?,
             );
             own.extend([section.overlap()?, section.donors()?]);
-            let notes = section.conditions()?;
+            let mut notes = section.conditions()?;
+            notes.extend(section.shared_bugs()?.map(|shared| {
+                format!(
+                    "Not every technique has a row for every bug; all have one for {}.",
+                    shared.len()
+                )
+            }));
             tables.extend(
                 own.into_iter()
                     .filter(|table| !table.rows.is_empty())
@@ -136,6 +142,37 @@ impl Section {
         }
         for (technique, rows) in &self.techniques {
             table.rows.push(figures("Total", technique, rows)?);
+        }
+        Ok(table)
+    }
+
+    /// The bugs that every technique has a row for, or `None` if those are all the bugs.
+    fn shared_bugs(&self) -> Result<Option<HashSet<&str>>> {
+        let mut shared = bugs(&self.frame)?;
+        let all = shared.len();
+        for (_, rows) in &self.techniques {
+            let own = bugs(rows)?;
+            shared.retain(|bug| own.contains(bug));
+        }
+        Ok((shared.len() < all).then_some(shared))
+    }
+
+    /// Totals that can be compared, where those of `repairs` cannot.
+    fn on_shared_bugs(&self) -> Result<Table> {
+        let mut table = Table::new(
+            self.title("On the bugs that all techniques share"),
+            &["Technique", "Bugs", "Plausible", "Correct"],
+        );
+        if let Some(shared) = self.shared_bugs()?.filter(|it| !it.is_empty()) {
+            for (technique, rows) in &self.techniques {
+                let rows = among(rows, &shared)?;
+                table.rows.push(vec![
+                    technique.as_str().into(),
+                    rows.height().into(),
+                    count(&rows, "plausible")?,
+                    count(&rows, "correct")?,
+                ]);
+            }
         }
         Ok(table)
     }

@@ -100,6 +100,22 @@ fn bugs_that_could_not_run_stay_in_the_denominator() {
 }
 
 #[test]
+fn techniques_that_ran_on_different_bugs_are_also_compared_on_those_they_share() {
+    let title = "On the bugs that all techniques share: mine, given nothing";
+    let uneven = read(CLEAN).unwrap();
+    assert_eq!(rows(&uneven, title), ["a 1 1 1", "b 1 0 0"]);
+    assert_eq!(
+        uneven.tables().unwrap()[0].notes.last().unwrap(),
+        "Not every technique has a row for every bug; all have one for 1."
+    );
+
+    let rest = "mine,Café,Café-2,b,nothing,none,,1\nmine,Shop,Shop-1,b,nothing,none,,1\n";
+    let even = read(format!("{CLEAN}{rest}")).unwrap().tables().unwrap();
+    assert!(even.iter().all(|it| it.title != title));
+    assert_eq!(even[0].notes.len(), 2);
+}
+
+#[test]
 fn published_figures_are_shown_for_the_same_bugs() {
     let ours = "dataset,project,bug,technique,given,outcome,verdict,seconds\ndefects4j,Math,Math-75,graft,nothing,none,,1\n";
     let repairs = rows(
