@@ -178,6 +178,55 @@ fn lombok_runs_and_only_the_handwritten_method_is_a_target() {
 }
 
 #[test]
+fn another_compilers_classes_and_the_java_sources_use_each_other() {
+    let source = "public class Box {\n    static int area(int width, int height) {\n        return Other.one() * (width + height);\n    }\n}\n";
+    let other = "class Other { static int one() { return 1; } static int square(int side) { return Box.area(side, side); } }";
+    let helper = "class Helper { static int area() { return Box.area(3, 5); } }";
+    let tests = "import org.junit.*; public class BoxTest { @Test public void area() { Assert.assertEquals(15, Helper.area()); }
+        @Test public void square() { Assert.assertEquals(9, Other.square(3)); } }";
+    let compiled = folder(&[
+        ("Box.java", source),
+        ("Other.java", other),
+        ("Helper.java", helper),
+    ]);
+    let javac = Command::new("javac")
+        .args(["--release", "17", "Box.java", "Other.java", "Helper.java"])
+        .current_dir(compiled.path())
+        .status();
+    assert!(javac.unwrap().success());
+
+    let user = "<dependencies><dependency><groupId>g</groupId><artifactId>a</artifactId><version>1</version></dependency>";
+    let project = folder(&[
+        (
+            "pom.xml",
+            "<project><modelVersion>4.0.0</modelVersion><groupId>g</groupId><artifactId>all</artifactId><version>1</version>
+             <packaging>pom</packaging><modules><module>a</module><module>b</module></modules></project>",
+        ),
+        ("a/pom.xml", &pom(&[JUNIT4], "", "")),
+        ("a/src/main/java/Box.java", source),
+        ("a/src/test/java/BoxTest.java", tests),
+        (
+            "b/pom.xml",
+            &pom(&[], "", "").replace(">a<", ">b<").replace("<dependencies>", user),
+        ),
+        ("b/src/main/java/User.java", "class User { int one = Other.one(); }"),
+    ]);
+    // As resources they reach the output folders before javac runs, as Scala's classes do.
+    for (kind, class) in [("main", "Other.class"), ("test", "Helper.class")] {
+        let bytes = fs::read(compiled.path().join(class)).unwrap();
+        write(
+            project.path(),
+            &format!("a/src/{kind}/resources/{class}"),
+            bytes,
+        );
+    }
+    assert_eq!(
+        changed_lines(&graft(&project, "repair").exits(0).text())[1],
+        "+return Other.one() * (width * height);"
+    );
+}
+
+#[test]
 fn a_testng_suite_file_chooses_classes_groups_and_parameters() {
     let suite = r#"<!DOCTYPE suite SYSTEM "testng-1.0.dtd"><suite name="all"><parameter name="mode" value="x"/>
         <test name="one"><groups><run><exclude name="slow"/></run></groups><classes><class name="Checks"/></classes></test></suite>"#;

@@ -21,6 +21,8 @@ pub(crate) struct Build {
     pub(crate) folder: PathBuf,
     /// Each module's sources, then its tests.
     pub(crate) units: Vec<Unit>,
+    /// For each module, the folders of resources that hold classes, such as Scala's compiler made.
+    pub(crate) other_classes: Vec<Vec<PathBuf>>,
 }
 
 /// Sources that one call of javac compiles.
@@ -55,7 +57,12 @@ impl Build {
                 });
             }
         }
+        let other_classes = project.modules.iter().map(|module| {
+            let folders = module.resources.iter().map(|it| root.join(it));
+            folders.filter(|it| !class_files(it).is_empty()).collect()
+        });
         Build {
+            other_classes: other_classes.collect(),
             root: root.to_owned(),
             project: project.clone(),
             folder: folder.to_owned(),
@@ -119,6 +126,10 @@ impl Build {
         for seen in self.visible(unit.module) {
             classpath.extend(unit.is_test.then(|| self.output(seen, true)));
             classpath.push(self.output(seen, false));
+        }
+        // They are no libraries of the tests, since they may use the classes that a patch replaces.
+        if unit.is_test {
+            classpath.extend_from_slice(&self.other_classes[unit.module]);
         }
         classpath.extend(self.absolute(libraries));
         Settings {

@@ -1,7 +1,7 @@
 //! From a build's report to the model.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, iter};
 
 use anyhow::Result;
 
@@ -9,7 +9,8 @@ use super::report::{Built, Compilation, Report};
 use super::{BY_HAND, BuildTool, Request, modular, testng};
 use crate::{Jdk, Module, Problem, Project, charset, tree};
 
-/// Describes the built copy at `root`, and leaves only resources in its output folders.
+/// Describes the built copy at `root`, and leaves in its output folders only resources and the
+/// classes of other compilers.
 pub(super) fn project(
     report: &Report,
     request: &Request<'_>,
@@ -48,7 +49,7 @@ pub(super) fn project(
         outputs,
         jdk: jdk(report)?,
     };
-    let modules = built
+    let mut modules: Vec<_> = built
         .iter()
         .map(|(module, main)| build.module(module, main))
         .collect::<Result<_>>()?;
@@ -58,6 +59,9 @@ pub(super) fn project(
         .flat_map(|it| it.main.iter().chain(&it.test))
     {
         build.tidy(compilation);
+    }
+    for (module, (_, main)) in modules.iter_mut().zip(&built) {
+        module.classpath.splice(..0, build.other_classes(main)?);
     }
     Ok(Project {
         jdk: build.jdk,
@@ -157,6 +161,14 @@ impl Build<'_> {
             module.resources.push(self.inside(output)?);
         }
         Ok(module)
+    }
+
+    /// The modules' output folders that `main` sees, and in which `tidy` has left classes.
+    fn other_classes(&self, main: &Compilation) -> Result<Vec<PathBuf>, Problem> {
+        let seen = iter::once(&main.output).chain(&main.classpath);
+        seen.filter(|it| self.outputs.contains(&it.as_path()) && has_classes(it))
+            .map(|it| self.inside(it))
+            .collect()
     }
 
     /// The index of the module whose classes or test classes `dependency` holds.
