@@ -127,6 +127,15 @@ fn without_a_patch_it_shows_what_was_tried_and_the_suspects() {
 }
 
 #[test]
+fn the_test_that_objects_only_in_a_clean_build_is_named() {
+    let needs_a_warm_jvm = "3})); org.junit.Assert.assertNotSame(ClassLoader.getSystemClassLoader(), getClass().getClassLoader());";
+    let project = project(NUMBERS, &NUMBERS_TEST.replace("3}));", needs_a_warm_jvm));
+    graft(&project, "repair --technique sharpfix")
+        .exits(1)
+        .says("but then failed NumbersTest#ofSeveral in a clean build");
+}
+
+#[test]
 fn at_keeps_the_search_to_one_statement() {
     let project = numbers();
     assert_eq!(

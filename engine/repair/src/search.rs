@@ -351,6 +351,11 @@ impl<'a> Search<'a> {
                 self.patches
                     .push(Patch::new(proposal, technique.name, appraisal));
             }
+            if let Verdict::Fails { test } = &verdict {
+                (self.progress)(Event::Note(format!(
+                    "a patch passed in a warm JVM, but then failed {test} in a clean build"
+                )));
+            }
             self.rejected.count(&verdict);
         }
         Ok(())
