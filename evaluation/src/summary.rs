@@ -22,7 +22,7 @@ impl Results {
         let sections = self.sections()?;
         let mut tables = Vec::new();
         for section in &sections {
-            let mut own = vec![section.repairs()?, section.on_shared_bugs()?];
+            let mut own = vec![section.repairs()?];
             let given_nothing = sections
                 .iter()
                 .find(|other| other.dataset == section.dataset && other.given == GIVEN[0]);
@@ -33,21 +33,27 @@ impl Results {
                     .transpose()?,
             );
             own.extend([section.overlap()?, section.donors()?]);
-            let mut notes = section.conditions()?;
-            notes.extend(section.shared_bugs()?.map(|shared| {
+            let shared = section.shared_bugs()?;
+            let count = shared.as_ref().map(|shared| {
                 format!(
                     "Not every technique has a row for every bug; all have one for {}.",
                     shared.len()
                 )
-            }));
-            tables.extend(
-                own.into_iter()
-                    .filter(|table| !table.rows.is_empty())
-                    .map(|table| Table {
-                        notes: notes.clone(),
-                        ..table
-                    }),
-            );
+            });
+            let notes = |of: &Section| -> Result<Vec<String>> {
+                Ok(of.conditions()?.into_iter().chain(count.clone()).collect())
+            };
+            let of_all = notes(section)?;
+            own.iter_mut().for_each(|it| it.notes.clone_from(&of_all));
+            if let Some(shared) = shared.filter(|it| !it.is_empty()) {
+                let part = section.among(&shared)?;
+                let table = Table {
+                    notes: notes(&part)?,
+                    ..part.totals()?
+                };
+                own.insert(1, table);
+            }
+            tables.extend(own.into_iter().filter(|table| !table.rows.is_empty()));
         }
         tables.extend(studies::tables(&self.findings, self.shows_published));
         Ok(tables)
@@ -157,22 +163,29 @@ impl Section {
         Ok((shared.len() < all).then_some(shared))
     }
 
-    /// Totals that can be compared, where those of `repairs` cannot.
-    fn on_shared_bugs(&self) -> Result<Table> {
+    fn among(&self, bugs: &HashSet<&str>) -> Result<Self> {
+        let frame = among(&self.frame, bugs)?;
+        Ok(Self {
+            dataset: self.dataset.clone(),
+            given: self.given.clone(),
+            techniques: groups(&frame, "technique")?,
+            frame,
+        })
+    }
+
+    /// For the shared bugs: totals that can be compared, where those of `repairs` cannot.
+    fn totals(&self) -> Result<Table> {
         let mut table = Table::new(
             self.title("On the bugs that all techniques share"),
             &["Technique", "Bugs", "Plausible", "Correct"],
         );
-        if let Some(shared) = self.shared_bugs()?.filter(|it| !it.is_empty()) {
-            for (technique, rows) in &self.techniques {
-                let rows = among(rows, &shared)?;
-                table.rows.push(vec![
-                    technique.as_str().into(),
-                    rows.height().into(),
-                    count(&rows, "plausible")?,
-                    count(&rows, "correct")?,
-                ]);
-            }
+        for (technique, rows) in &self.techniques {
+            table.rows.push(vec![
+                technique.as_str().into(),
+                rows.height().into(),
+                count(rows, "plausible")?,
+                count(rows, "correct")?,
+            ]);
         }
         Ok(table)
     }

@@ -116,6 +116,21 @@ fn techniques_that_ran_on_different_bugs_are_also_compared_on_those_they_share()
 }
 
 #[test]
+fn the_notes_of_the_shared_bugs_count_only_their_donors() {
+    let results = read(
+        "dataset,project,bug,technique,given,outcome,verdict,seconds,donor_origin
+mine,Shop,Shop-1,a,nothing,plausible,identical,1,local
+mine,Shop,Shop-2,a,nothing,plausible,identical,1,local
+mine,Shop,Shop-1,b,nothing,none,,1,
+",
+    );
+    let tables = results.unwrap().tables().unwrap();
+    assert!(tables[0].notes[0].ends_with("patches: 2 local."));
+    assert!(tables[1].title.starts_with("On the bugs that all"));
+    assert!(tables[1].notes[0].ends_with("patches: 1 local."));
+}
+
+#[test]
 fn published_figures_are_shown_for_the_same_bugs() {
     let ours = "dataset,project,bug,technique,given,outcome,verdict,seconds\ndefects4j,Math,Math-75,graft,nothing,none,,1\n";
     let repairs = rows(
