@@ -244,6 +244,17 @@ fn a_wrong_experiment_is_refused_before_anything_is_written() {
             "index = [\"gone\"]\n[dataset]",
             "gone is no index",
         ),
+        ("\"60s\"", "5", "`budget` is \"5\"; write a time"),
+        (
+            "[dataset]",
+            "time_limit = 1.5\n[dataset]",
+            "such as \"30s\"",
+        ),
+        (
+            "[dataset]",
+            "memory_limit = 8\n[dataset]",
+            "such as \"8GB\"",
+        ),
         ("\"bugs\"", "\"gone\"", "gone is no folder"),
         ("folders", "quixbugs", "holds no quixbugs bugs"),
         (

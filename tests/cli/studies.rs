@@ -148,4 +148,9 @@ fn an_outside_tool_is_validated_and_judged_in_each_trial() {
         &[("Min-1", NUMBERS, "")],
     );
     graft(&mistyped, "run test.toml").refuses("has {output}, which is none of");
+    let misnamed = dataset(
+        "techniques = \"mien\"\ntools.mine.command = [\"x\", \"{out}\"]",
+        &[("Min-1", NUMBERS, "")],
+    );
+    graft(&misnamed, "run test.toml").refuses(", mine");
 }

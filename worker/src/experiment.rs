@@ -28,13 +28,13 @@ struct File {
     name: String,
     study: Option<Study>,
     techniques: Option<OneOrMany>,
-    budget: Option<String>,
+    budget: Option<toml::Value>,
     given: Option<OneOrMany>,
     index: Option<OneOrMany>,
     leak_filter: Option<String>,
     max_patches: Option<std::num::NonZeroUsize>,
-    time_limit: Option<String>,
-    memory_limit: Option<String>,
+    time_limit: Option<toml::Value>,
+    memory_limit: Option<toml::Value>,
     labels: Option<String>,
     model: Option<String>,
     trials: Option<std::num::NonZeroU8>,
@@ -155,18 +155,19 @@ impl Experiment {
                 wrong("only sharpfix and ssfix can be given a candidate".to_owned()).into(),
             );
         }
-        let budget = file.budget.as_deref().or(asked.map(|_| STUDY_BUDGET));
+        let [budget, time_limit, memory_limit] =
+            [file.budget, file.time_limit, file.memory_limit].map(|it| it.map(quantity));
+        let budget = budget.as_deref().or(asked.map(|_| STUDY_BUDGET));
         let budget = budget
             .map_or(Err("`budget` is missing".to_owned()), |it| {
                 duration("budget", it)
             })
             .map_err(wrong)?;
         let default_limit = Duration::from_secs(2 * 3600).max(2 * budget);
-        let time_limit = file
-            .time_limit
+        let time_limit = time_limit
             .map_or(Ok(default_limit), |text| duration("time_limit", &text))
             .map_err(wrong)?;
-        let memory_limit = bytes(file.memory_limit.as_deref().unwrap_or("8GB")).map_err(wrong)?;
+        let memory_limit = bytes(memory_limit.as_deref().unwrap_or("8GB")).map_err(wrong)?;
         let leak_filter: LeakFilter = file
             .leak_filter
             .as_deref()
@@ -265,7 +266,7 @@ fn with_trials(
     for name in names {
         let is_seeded = match tools.get(name) {
             Some(command) => outside::is_seeded(command),
-            None => Technique::named(name)?.is_seeded,
+            None => technique(name, tools)?.is_seeded,
         };
         all.push(name.clone());
         all.extend(
@@ -275,6 +276,15 @@ fn with_trials(
         );
     }
     Ok(all)
+}
+
+fn technique(name: &str, tools: &BTreeMap<String, Vec<String>>) -> Result<Technique, Problem> {
+    Technique::named(name).map_err(|mut problem| {
+        for tool in tools.keys() {
+            problem.advice += &format!(", {tool}");
+        }
+        problem
+    })
 }
 
 /// A part of an index would give numbers that hold for no corpus one could name.
@@ -325,6 +335,14 @@ fn resolve(base: &Path, written: &str) -> PathBuf {
         .ok()
         .or_else(in_real_folder)
         .unwrap_or(path)
+}
+
+/// A bare number is read too, so that its error can say which units there are.
+fn quantity(value: toml::Value) -> String {
+    match value {
+        toml::Value::String(text) => text,
+        other => other.to_string(),
+    }
 }
 
 fn duration(key: &str, text: &str) -> Result<Duration, String> {
