@@ -227,6 +227,26 @@ fn another_compilers_classes_and_the_java_sources_use_each_other() {
 }
 
 #[test]
+fn a_library_that_surefire_leaves_out_is_there_only_for_compiling() {
+    let tests = "import org.junit.*; public class OptionalTest {
+        @Test(expected = NoClassDefFoundError.class) public void without() { org.apache.commons.lang3.SystemUtils.getJavaHome(); } }";
+    let settings = "<classpathDependencyExcludes><it>org.apache.commons:commons-lang3</it></classpathDependencyExcludes>";
+    let project = folder(&[
+        (
+            "pom.xml",
+            &pom(
+                &[JUNIT4, "org.apache.commons:commons-lang3:3.14.0"],
+                settings,
+                "",
+            ),
+        ),
+        (SOURCE, NUMBERS),
+        ("src/test/java/OptionalTest.java", tests),
+    ]);
+    assert_eq!(checked(&project), ["OptionalTest#without passed"]);
+}
+
+#[test]
 fn a_testng_suite_file_chooses_classes_groups_and_parameters() {
     let suite = r#"<!DOCTYPE suite SYSTEM "testng-1.0.dtd"><suite name="all"><parameter name="mode" value="x"/>
         <test name="one"><groups><run><exclude name="slow"/></run></groups><classes><class name="Checks"/></classes></test></suite>"#;

@@ -127,11 +127,14 @@ impl Build {
             classpath.extend(unit.is_test.then(|| self.output(seen, true)));
             classpath.push(self.output(seen, false));
         }
-        // They are no libraries of the tests, since they may use the classes that a patch replaces.
         if unit.is_test {
+            // They are no libraries, since they may use the classes that a patch replaces.
             classpath.extend_from_slice(&self.other_classes[unit.module]);
         }
         classpath.extend(self.absolute(libraries));
+        if unit.is_test {
+            classpath.extend(self.absolute(&module.test_compile_only));
+        }
         Settings {
             encoding: module.encoding.clone(),
             options,

@@ -44,6 +44,9 @@ pub struct Module {
     pub classpath: Vec<PathBuf>,
     /// Libraries of the tests, those of the sources included.
     pub test_classpath: Vec<PathBuf>,
+    /// Libraries that the tests are compiled against, but run without.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub test_compile_only: Vec<PathBuf>,
     /// A charset name that Java knows.
     pub encoding: String,
     /// Options of `javac` other than the encoding, classpath and output folder.
@@ -93,7 +96,12 @@ impl Project {
     pub fn outside_files(&self, root: &Path) -> BTreeSet<PathBuf> {
         let mut files = BTreeSet::new();
         for module in &self.modules {
-            let listed = [&module.classpath, &module.test_classpath, &module.resources];
+            let listed = [
+                &module.classpath,
+                &module.test_classpath,
+                &module.test_compile_only,
+                &module.resources,
+            ];
             files.extend(listed.into_iter().flatten().cloned());
             let options = [
                 &module.compiler_args,

@@ -132,11 +132,12 @@ impl Build<'_> {
             dependencies = &testing.classpath;
         }
         let mut libraries = Vec::new();
-        // The model has one classpath for compiling tests and for running them.
-        let compile_only = compile_only
-            .iter()
-            .filter(|it| self.tool == BuildTool::Gradle && !dependencies.contains(it));
-        for dependency in dependencies.iter().chain(compile_only) {
+        let compile_only = compile_only.iter().filter(|it| !dependencies.contains(it));
+        // What Surefire is told to leave out must stay out; Gradle's `compileOnly` does no harm.
+        let (harmless, left_out): (Vec<_>, Vec<_>) =
+            (compile_only.cloned()).partition(|_| self.tool == BuildTool::Gradle);
+        module.test_compile_only = self.libraries(&left_out)?;
+        for dependency in dependencies.iter().chain(&harmless) {
             if outputs.contains(&dependency) {
                 continue;
             }
