@@ -351,13 +351,23 @@ impl<'a> Search<'a> {
                 self.patches
                     .push(Patch::new(proposal, technique.name, appraisal));
             }
-            if let Verdict::Fails { test } = &verdict {
+            if let Some(fault) = fault(&verdict) {
                 (self.progress)(Event::Note(format!(
-                    "a patch passed in a warm JVM, but then failed {test} in a clean build"
+                    "a patch passed in a warm JVM, but then {fault} in a clean build"
                 )));
             }
             self.rejected.count(&verdict);
         }
         Ok(())
     }
+}
+
+fn fault(verdict: &Verdict) -> Option<String> {
+    Some(match verdict {
+        Verdict::Plausible => return None,
+        Verdict::Fails { test } => format!("failed {test}"),
+        Verdict::DoesNotCompile { .. } => "did not compile".to_owned(),
+        Verdict::Timeout => "ran out of time".to_owned(),
+        Verdict::Crash => "crashed a test".to_owned(),
+    })
 }
