@@ -24,7 +24,7 @@ struct Port {
     new: &'static str,
 }
 
-const PORTS: [Port; 6] = [
+const PORTS: [Port; 7] = [
     // javac 7 inferred this type argument, and javac 8 does not.
     Port {
         files: &[
@@ -65,6 +65,11 @@ const PORTS: [Port; 6] = [
         files: &["oak-parent/pom.xml"],
         old: "<jackrabbit.version>2.7-SNAPSHOT<",
         new: "<jackrabbit.version>2.7.0<",
+    },
+    Port {
+        files: &["oak-jcr/pom.xml"],
+        old: "<version>2.13.0-SNAPSHOT<",
+        new: "<version>2.13.0<",
     },
 ];
 
