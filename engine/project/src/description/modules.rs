@@ -132,12 +132,14 @@ impl Build<'_> {
             dependencies = &testing.classpath;
         }
         let mut libraries = Vec::new();
-        let compile_only = compile_only.iter().filter(|it| !dependencies.contains(it));
+        let mut compile_only = compile_only.clone();
+        compile_only.retain(|it| !dependencies.contains(it));
         // What Surefire is told to leave out must stay out; Gradle's `compileOnly` does no harm.
-        let (harmless, left_out): (Vec<_>, Vec<_>) =
-            (compile_only.cloned()).partition(|_| self.tool == BuildTool::Gradle);
-        module.test_compile_only = self.libraries(&left_out)?;
-        for dependency in dependencies.iter().chain(&harmless) {
+        if self.tool != BuildTool::Gradle {
+            module.test_compile_only = self.libraries(&compile_only)?;
+            compile_only.clear();
+        }
+        for dependency in dependencies.iter().chain(&compile_only) {
             if outputs.contains(&dependency) {
                 continue;
             }
