@@ -25,7 +25,7 @@ fn is_nonsense(node: Node<'_>) -> bool {
     repeats_an_operand(node)
         || compares_constants(node)
         || asks_for_negative_size(node)
-        || tests_a_new_object(node)
+        || null_tested(node).is_some_and(|it| is_never_null(it) || holds_a_new_object(it))
 }
 
 /// `a - a`, `a || b || a`, `a = a`, `a.equals(a)`, `max(a, a)`.
@@ -97,12 +97,21 @@ fn asks_for_negative_size(node: Node<'_>) -> bool {
     })
 }
 
-/// `in = new Reader(); if (in != null)`.
-fn tests_a_new_object(node: Node<'_>) -> bool {
-    let Some([name, _]) = compared(node).filter(|it| it[1].kind() == Kind::Null) else {
-        return false;
-    };
-    let statement = node.ancestors().find(|it| it.is_statement());
+/// The `a` of `a != null` or `null == a`.
+fn null_tested(node: Node<'_>) -> Option<Node<'_>> {
+    match compared(node)?.map(Node::without_parentheses) {
+        [tested, null] | [null, tested] if null.kind() == Kind::Null => Some(tested),
+        _ => None,
+    }
+}
+
+fn is_never_null(expression: Node<'_>) -> bool {
+    matches!(expression.kind(), Kind::This | Kind::New | Kind::NewArray)
+}
+
+/// The second `in` of `in = new Reader(); if (in != null)`.
+fn holds_a_new_object(name: Node<'_>) -> bool {
+    let statement = name.ancestors().find(|it| it.is_statement());
     // A loop's test runs again after its body.
     let statement = statement.filter(|it| !matches!(it.kind(), Kind::While | Kind::Do | Kind::For));
     let mut earlier = std::iter::successors(statement, |it| it.previous_statement());
@@ -119,7 +128,7 @@ fn tests_a_new_object(node: Node<'_>) -> bool {
     });
     last_write.is_some_and(|(statement, value)| {
         name.is_leaf()
-            && matches!(value.kind(), Kind::New | Kind::NewArray)
+            && is_never_null(value)
             && matches!(
                 statement.kind(),
                 Kind::ExpressionStatement | Kind::LocalVariable
@@ -159,6 +168,10 @@ mod tests {
                 "in = new In(); g();",
                 "in = new In(); g(); if (in != null) return 1;",
             ),
+            ("in = new In();", "in = new In(); if (null == in) g();"),
+            ("g();", "if (this != null) return -1; g();"),
+            ("g();", "if (null == (this)) return -1; g();"),
+            ("g();", "if (new In() != null) return -1; g();"),
         ];
         for (old, new) in cases {
             assert!(adds(old, new), "{new}");
@@ -171,6 +184,8 @@ mod tests {
             ("return a * b;", "return a * a;"),
             ("return s.pop() - b;", "return s.pop() - s.pop();"),
             ("this.a = b;", "this.a = a;"),
+            ("g();", "if (this.a != null) return -1; g();"),
+            ("g();", "if (this == other) return 0; g();"),
             ("if (a != a) return b;", "if (a != a) return c;"),
             ("if (a.size() > 0) g();", "if (i - a.size() >= 0) g();"),
             (
