@@ -35,6 +35,10 @@ const GRACE_TIME: Duration = Duration::from_secs(6);
 /// Hints and what they synthesize get a quarter of the budget, within these bounds.
 const SHORTEST_SYNTHESIS: Duration = Duration::from_secs(5);
 const LONGEST_SYNTHESIS: Duration = Duration::from_secs(30);
+/// How long Nopol may probe one statement, so that a slow one leaves time for the rest.
+const TIME_PER_CONDITION: Duration = Duration::from_secs(20);
+/// Stands for no limit, and can still be added to an instant.
+const UNHURRIED: Duration = Duration::from_secs(365 * 24 * 3600);
 const HINTS_KEPT: usize = 3;
 const SYNTHESIS_CHANCE: f64 = 3e-4;
 
@@ -96,7 +100,10 @@ pub(crate) fn search(
     // Reading the libraries takes time, and only a ranking technique and probes use them.
     let libraries = LazyCell::new(|| subject.libraries());
     let deadline = clock.deadline();
-    let conditions = |statement: Node<'_>| subject.conditions(&*libraries, statement, deadline);
+    let conditions = |statement: Node<'_>| {
+        let until = condition_deadline(Instant::now(), deadline, settings.max_patches);
+        subject.conditions(&*libraries, statement, until)
+    };
     let clues = if settings.technique.ranks {
         subject.clues(&*libraries)
     } else {
@@ -187,6 +194,16 @@ pub(crate) fn search(
         patches: search.patches,
         hints,
     })
+}
+
+/// A search that is bounded by a count must not pass over a statement because the machine is slow.
+fn condition_deadline(
+    now: Instant,
+    search_deadline: Option<Instant>,
+    max_patches: Option<usize>,
+) -> Instant {
+    let own = now + max_patches.map_or(TIME_PER_CONDITION, |_| UNHURRIED);
+    search_deadline.map_or(own, |it| it.min(own))
 }
 
 /// An expression that is fitted to a few values passes the tests by accident too often.
@@ -370,4 +387,22 @@ fn fault(verdict: &Verdict) -> Option<String> {
         Verdict::Timeout => "ran out of time".to_owned(),
         Verdict::Crash => "crashed a test".to_owned(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_budget_hurries_a_statement_of_a_counted_search() {
+        let now = Instant::now();
+        let [soon, late] = [5, 120].map(|it| now + Duration::from_secs(it));
+        assert_eq!(condition_deadline(now, Some(late), Some(600)), late);
+        assert!(condition_deadline(now, None, Some(600)) > late);
+        assert_eq!(condition_deadline(now, Some(soon), None), soon);
+        assert_eq!(
+            condition_deadline(now, Some(late), None),
+            now + Duration::from_secs(20)
+        );
+    }
 }

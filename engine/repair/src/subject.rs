@@ -19,8 +19,6 @@ use crate::program::{Place, Program};
 use crate::progress::{Event, Progress};
 use crate::reported::Relevance;
 
-const TIME_PER_CONDITION: Duration = Duration::from_secs(20);
-
 /// What is known of where the fault lies.
 #[derive(Debug, Clone)]
 pub enum Focus {
@@ -210,11 +208,8 @@ impl Subject {
         &self,
         libraries: &dyn Libraries,
         statement: Node<'_>,
-        deadline: Option<Instant>,
+        deadline: Instant,
     ) -> Result<Vec<Edit>> {
-        let deadline = deadline
-            .into_iter()
-            .fold(Instant::now() + TIME_PER_CONDITION, Ord::min);
         let Some(file) = self
             .program
             .file(statement.file().path())
