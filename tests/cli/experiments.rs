@@ -163,6 +163,39 @@ fn what_is_given_narrows_the_search() {
 }
 
 #[test]
+fn a_patch_that_passed_is_confirmed_once_while_its_bug_stays_the_same() {
+    let patches = folder(&[
+        ("less.diff", &FIX.replace("FIXED", "value < best")),
+        ("equal.diff", &FIX.replace("FIXED", "value <= best")),
+    ]);
+    let tool = |name: &str, patch: &str| {
+        let patch = patches.path().join(patch);
+        format!("tools.{name}.command = [\"cp\", {patch:?}, \"{{out}}\"]\n")
+    };
+    let settings = "techniques = [\"first\", \"other\", \"again\"]\n".to_owned()
+        + &tool("first", "less.diff")
+        + &tool("other", "equal.diff")
+        + &tool("again", "less.diff");
+    let work = dataset(&settings, &[("Min-1", NUMBERS, "value < best")]);
+    let recalled_in = |out: &str| {
+        let words = format!("run test.toml --jobs 1 --out {out}");
+        Run::of(command(&work, &words).env("GRAFT_CACHE_DIR", "cache")).exits(0);
+        let rows = rows(work.path().join(out));
+        assert!(rows.iter().all(|it| it.contains("plausible")), "{rows:?}");
+        ["first", "other", "again"].map(|tool| {
+            let log = format!("{out}/bugs/Min-1/{tool}.nothing.log");
+            let log = fs::read_to_string(work.path().join(log)).unwrap();
+            log.contains("an earlier task confirmed this patch")
+        })
+    };
+    assert_eq!(recalled_in("cold"), [false, false, true]);
+    assert_eq!(recalled_in("warm"), [true, true, true]);
+    let stricter = NUMBERS_TEST.replace("{2, 1, 3}", "{2, 1, 3, 4}");
+    write(work.path(), "bugs/Min-1/test/NumbersTest.java", stricter);
+    assert_eq!(recalled_in("changed"), [false, false, true]);
+}
+
+#[test]
 fn a_task_past_its_limits_is_one_row() {
     let looping = NUMBERS.replace(
         "int best = values[0];",

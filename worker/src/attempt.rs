@@ -93,6 +93,10 @@ fn attempt(assignment: &Assignment, row: &mut Row) -> Result<(), (Outcome, Error
     let Some(changes) = changes else {
         return Ok(());
     };
+    let recalled = subject.validator.recalled_time().as_secs_f64();
+    if recalled > 0.0 {
+        row.log += &format!("an earlier task confirmed this patch, in {recalled:.3} s\n");
+    }
     let answer = fix
         .as_ref()
         .map(|diff| Answer::read(diff, &subject.workspace, &subject.program));
@@ -127,6 +131,7 @@ fn set_up(assignment: &Assignment, row: &mut Row) -> Result<Option<(Subject, Opt
     let prepared = assignment.shelf.claim(job)?.prepare(measure);
     let (mut subject, fix) =
         prepared.inspect_err(|why| row.unprepared = Some(format!("{why:#}")))?;
+    subject.validator.share_confirmations();
     if let Some(focus) = candidate.flatten() {
         subject.focus = focus;
     } else if job.given != Given::Nothing {
@@ -246,11 +251,13 @@ pub(crate) fn open_corpus(assignment: &Assignment) -> Result<Federation> {
 
 fn describe_search(report: &Report, subject: &Subject, row: &mut Row) {
     let baseline = subject.validator.baseline();
-    let recorded_cost = if baseline.cached {
-        baseline.seconds
-    } else {
-        0.0
-    };
+    let recalled = subject.validator.recalled_time().as_secs_f64();
+    let recorded_cost = recalled
+        + if baseline.cached {
+            baseline.seconds
+        } else {
+            0.0
+        };
     row.record.outcome = match report.outcome {
         graft_repair::Outcome::Plausible => Outcome::Plausible,
         graft_repair::Outcome::None => Outcome::None,

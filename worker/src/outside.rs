@@ -133,7 +133,8 @@ pub(crate) fn repair(
 
     let found = first_plausible(&out, subject, row)?;
     // Our own techniques' times include the baseline run too.
-    let seconds = subject.validator.baseline().seconds + start.elapsed().as_secs_f64();
+    let spent = start.elapsed() + subject.validator.recalled_time();
+    let seconds = subject.validator.baseline().seconds + spent.as_secs_f64();
     row.record.seconds = Some(to_milliseconds(seconds));
     row.record.outcome = match status {
         _ if found.is_some() => Outcome::Plausible,

@@ -4,7 +4,6 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use graft_project::CacheEntry;
 
 use crate::baseline::Baseline;
 use crate::bits::Bits;
@@ -14,7 +13,8 @@ use crate::{build, toolkit};
 
 const VERSION: usize = 2;
 
-pub(crate) fn entry(subject: &Subject, coverage: bool) -> Option<CacheEntry> {
+/// All that a baseline depends on.
+pub(crate) fn key(subject: &Subject, coverage: bool) -> Option<String> {
     let inherited = ["TZ", "LANG", "LC_ALL", "JAVA_TOOL_OPTIONS"].map(std::env::var_os);
     let key = (
         subject.workspace.fingerprint().ok()?,
@@ -24,7 +24,7 @@ pub(crate) fn entry(subject: &Subject, coverage: bool) -> Option<CacheEntry> {
         subject.launcher.isolation,
         inherited,
     );
-    CacheEntry::new("baselines", &format!("{key:?}"))
+    Some(format!("{key:?}"))
 }
 
 /// Puts the classes into `classes`. Fails if the content is of another version.

@@ -13,6 +13,7 @@ mod events;
 mod footprint;
 mod jimage;
 mod jvm;
+mod passes;
 mod pattern;
 mod pipe;
 mod probing;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use graft_project::{FileChange, Problem, Workspace};
+use graft_project::{CacheEntry, FileChange, Problem, Workspace};
 use tempfile::TempDir;
 
 use crate::baseline::Baseline;
@@ -14,6 +14,7 @@ use crate::build::Build;
 use crate::compiler::Compilers;
 use crate::confirm::{self, Purpose};
 use crate::jvm::{Cancel, Launcher, lock};
+use crate::passes::Passes;
 use crate::queue::Queue;
 use crate::sandbox::Isolation;
 use crate::screen::{Job, Lane, Patience, Probe, Screen, Trace};
@@ -45,6 +46,7 @@ pub enum Stage {
 /// Judges the patches of one project.
 pub struct Validator {
     idle_lanes: Mutex<Vec<Lane>>,
+    passes: Passes,
     _classes: TempDir,
     screen: Arc<Screen>,
 }
@@ -98,10 +100,11 @@ impl Validator {
             test_limit: test_limit.min(Duration::from_secs(24 * 3600)),
             workspace,
         };
-        let entry = options
+        let key = options
             .cache
-            .then(|| cache::entry(&subject, options.coverage))
+            .then(|| cache::key(&subject, options.coverage))
             .flatten();
+        let entry = key.as_ref().and_then(|it| CacheEntry::new("baselines", it));
         let mut baseline = match entry
             .as_ref()
             .and_then(|it| cache::unpack(&it.read()?, classes.path()).ok())
@@ -120,9 +123,12 @@ impl Validator {
         if subject.launcher.isolation != Isolation::Off {
             baseline.mark_confined(exposing.is_empty());
         }
+        // Its duration tells this baseline from another, which may find other tests flaky.
+        let scope = key.map(|key| format!("{key} {:.6} {exposing:?}", baseline.seconds));
         let screen = Arc::new(Screen::new(subject, baseline));
         Ok(Validator {
             idle_lanes: Mutex::default(),
+            passes: Passes::new(scope),
             _classes: classes,
             screen,
         })
@@ -168,14 +174,21 @@ impl Validator {
         let Screen {
             subject, baseline, ..
         } = &*self.screen;
-        confirm::run(
-            subject,
-            baseline,
-            changes,
-            Purpose::Confirm,
-            &Cancel::default(),
-        )
-        .inspect(|verdict| self.screen.learn_from(verdict))
+        let cancel = Cancel::default();
+        let run = || confirm::run(subject, baseline, changes, Purpose::Confirm, &cancel);
+        self.passes
+            .recall_or(changes, run)
+            .inspect(|verdict| self.screen.learn_from(verdict))
+    }
+
+    /// From now on `confirm` keeps its passes in the cache, and does not repeat one found there.
+    pub fn share_confirmations(&mut self) {
+        self.passes.are_shared = true;
+    }
+
+    /// What the confirmations that were not repeated took when they ran.
+    pub fn recalled_time(&self) -> Duration {
+        self.passes.saved()
     }
 
     /// The verdict without any of screening's short cuts: the changed files are compiled by
