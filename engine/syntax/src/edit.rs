@@ -136,7 +136,7 @@ impl Node<'_> {
     }
 }
 
-fn starts_line(node: Node<'_>) -> bool {
+pub(crate) fn starts_line(node: Node<'_>) -> bool {
     let before = node.file().text()[..node.span().start].trim_end_matches([' ', '\t']);
     before.is_empty() || before.ends_with(['\n', '\r'])
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::edit::starts_line;
 use crate::file::SourceFile;
 use crate::kind::{Field, Kind};
 use crate::node::Node;
@@ -51,7 +52,12 @@ impl SourceFile {
 
     /// The text of `span`, laid out in `style` for a line that starts with `indentation`.
     pub fn transplant(&self, span: Range<usize>, indentation: &str, style: &Style) -> String {
-        let (base, step) = (self.indentation_at(span.start), &self.style().indent);
+        self.shifted(self.indentation_at(span.start), span, indentation, style)
+    }
+
+    /// As `transplant`, for text whose lines are indented from `base`.
+    fn shifted(&self, base: &str, span: Range<usize>, indentation: &str, style: &Style) -> String {
+        let step = &self.style().indent;
         let text = self.text()[span].replace("\r\n", "\n");
         let mut lines = text.split(['\n', '\r']);
         let mut moved = lines.next().unwrap_or_default().to_owned();
@@ -111,6 +117,14 @@ impl<'a> Node<'a> {
         self.file().indentation_at(self.span().start)
     }
 
+    /// What its later lines are indented from: a body that opens on the last line of a wrapped
+    /// header goes by the header's first.
+    fn margin(self) -> &'a str {
+        let is_body = matches!(self.kind(), Kind::Block | Kind::SwitchBlock) && !starts_line(self);
+        let header = self.parent().filter(|_| is_body);
+        header.unwrap_or(self).indentation()
+    }
+
     pub fn precedence(self) -> Precedence {
         match self.kind() {
             Kind::Assignment | Kind::Lambda => Precedence::LOOSEST,
@@ -141,9 +155,8 @@ impl<'a> Node<'a> {
 
     /// Its text laid out for `place`'s line, in parentheses if it binds looser than `required`.
     pub fn text_for(self, place: Node<'_>, required: Precedence) -> String {
-        let text = self
-            .file()
-            .transplant(self.span(), place.indentation(), place.file().style());
+        let (file, style) = (self.file(), place.file().style());
+        let text = file.shifted(self.margin(), self.span(), place.margin(), style);
         if self.precedence() < required {
             format!("({text})")
         } else {

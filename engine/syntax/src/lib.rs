@@ -6,6 +6,7 @@ mod difference;
 mod edit;
 mod encoding;
 mod file;
+mod gaps;
 mod jdk;
 mod kind;
 mod layout;

@@ -1,10 +1,12 @@
 //! Shrinks an edit to the tokens that it changes, so that the user's comments and layout stay.
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use std::ops::Range;
+
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use crate::edit::{Edit, apply_edits};
 use crate::file::SourceFile;
-use crate::node::Node;
+use crate::gaps::Stretch;
 
 impl Edit {
     /// An edit of `file` that gives the same tokens, and changes fewer lines if it can.
@@ -39,39 +41,37 @@ fn token_edits(old: &SourceFile, new: &SourceFile) -> Option<Vec<Edit>> {
     let [old_tokens, new_tokens] = [old, new].map(|file| file.root().tokens().collect::<Vec<_>>());
     let [old_texts, new_texts] = [&old_tokens, &new_tokens]
         .map(|tokens| tokens.iter().map(|it| it.text()).collect::<Vec<_>>());
-    let mut edits = Vec::new();
-    for (tag, removed, added) in capture_diff_slices(Algorithm::Myers, &old_texts, &new_texts)
-        .iter()
-        .map(|it| it.as_tag_tuple())
-    {
-        if tag == DiffTag::Equal {
-            continue;
+    let edit = |(removed, added): (Range<usize>, Range<usize>)| {
+        let keeps_depth =
+            depth_change(&old_texts[removed.clone()]) == depth_change(&new_texts[added.clone()]);
+        keeps_depth.then(|| {
+            Stretch::of(old, &old_tokens, removed).replaced_by(&Stretch::of(
+                new,
+                &new_tokens,
+                added,
+            ))
+        })
+    };
+    changes(&old_texts, &new_texts)
+        .into_iter()
+        .map(edit)
+        .collect()
+}
+
+/// The tokens removed and added in each place, with a kept token between any two places.
+fn changes(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
+    let operations = capture_diff_slices(Algorithm::Myers, old, new);
+    let (mut changes, mut old_at, mut new_at) = (Vec::new(), 0, 0);
+    let is_change = |it: &DiffOp| it.tag() != DiffTag::Equal;
+    for run in operations.chunk_by(|a, b| is_change(a) == is_change(b)) {
+        let (old_start, new_start) = (old_at, new_at);
+        old_at += run.iter().map(|it| it.old_range().len()).sum::<usize>();
+        new_at += run.iter().map(|it| it.new_range().len()).sum::<usize>();
+        if is_change(&run[0]) {
+            changes.push((old_start..old_at, new_start..new_at));
         }
-        if depth_change(&old_texts[removed.clone()]) != depth_change(&new_texts[added.clone()]) {
-            return None;
-        }
-        // An insertion or a deletion takes the gap before it along.
-        let span = |tokens: &[Node<'_>], range: std::ops::Range<usize>| {
-            let after = |index: usize| {
-                index
-                    .checked_sub(1)
-                    .map_or(0, |previous| tokens[previous].span().end)
-            };
-            let start = if tag == DiffTag::Replace {
-                tokens[range.start].span().start
-            } else {
-                after(range.start)
-            };
-            start..after(range.end)
-        };
-        edits.push(Edit::new(
-            span(&old_tokens, removed),
-            &new.text()[span(&new_tokens, added)],
-        ));
     }
-    edits
-        .is_sorted_by(|a, b| a.span.end <= b.span.start)
-        .then_some(edits)
+    changes
 }
 
 fn depth_change(tokens: &[&str]) -> isize {

@@ -207,6 +207,104 @@ fn a_minimized_edit_keeps_the_users_comments_and_layout() {
 }
 
 #[test]
+fn a_body_under_a_wrapped_header_is_indented_from_the_headers_start() {
+    let bodies =
+        |old: Node<'_>, new: Node<'_>| Edit::replace(old.body().unwrap(), new.body().unwrap());
+    let wrapped = "  while (a\n         && b) {\n    if (c) {\n      f();\n    }\n  }";
+    let plain = "  while (a) {\n    g();\n  }";
+    assert_eq!(
+        edited(wrapped, "while ", plain, "while ", bodies),
+        "  while (a\n         && b) {\n    g();\n  }"
+    );
+    assert_eq!(
+        edited(plain, "while ", wrapped, "while ", bodies),
+        "  while (a) {\n    if (c) {\n      f();\n    }\n  }"
+    );
+}
+
+/// Replaces the user's lines by the donor's, under a comment that only minimizing keeps.
+fn minimized_lines(users: &str, donors: &str) -> String {
+    let head = "try {\n  // one\n  // two\n  // three\n  start();\n";
+    let text = edited(
+        &format!("{head}{users}\n}} finally {{}}"),
+        "try ",
+        &format!("try {{\n  start();\n{donors}\n}} finally {{}}"),
+        "try ",
+        |old, new| Edit::replace(old, new).minimized(old.file()),
+    );
+    let lines = text.strip_prefix(head).unwrap_or_else(|| panic!("{text}"));
+    lines
+        .strip_suffix("\n} finally {}")
+        .unwrap_or_else(|| panic!("{text}"))
+        .to_owned()
+}
+
+#[test]
+fn a_minimized_edit_leaves_each_comment_by_its_code() {
+    for (users, donors, expected) in [
+        (
+            "  // why\n  int a;",
+            "  final int a;",
+            "  // why\n  final int a;",
+        ),
+        ("  // why\n  final int a;", "  int a;", "  // why\n  int a;"),
+        (
+            "  // why\n  int a;",
+            "  // why\n  final int a;",
+            "  // why\n  final int a;",
+        ),
+        (
+            "  int a; // of a\n  // of b\n  long b;",
+            "  int a;\n  c++;\n  long b;",
+            "  int a; // of a\n  c++;\n  // of b\n  long b;",
+        ),
+        (
+            "  int a; /* of\n  a */\n  long b;",
+            "  int a;\n  c++;\n  long b;",
+            "  int a; /* of\n  a */\n  c++;\n  long b;",
+        ),
+        (
+            "  int a; // of a\n  c++; // of c\n  long b;",
+            "  int a;\n  long b;",
+            "  int a; // of a\n  long b;",
+        ),
+        ("  f(a,\n    b);", "  f(a, !b);", "  f(a,\n    !b);"),
+        (
+            "  x = a\n    + b;",
+            "  x = a.f() + b;",
+            "  x = a.f()\n    + b;",
+        ),
+        ("  x=a+b;", "  x = a - b;", "  x=a-b;"),
+    ] {
+        assert_eq!(minimized_lines(users, donors), expected);
+    }
+}
+
+#[test]
+fn minimizing_between_tidy_versions_gives_the_new_one() {
+    let statements = [
+        "  int start = (chars[0] == '-') ? 1 : 0;",
+        "  final int start = chars[0] == '-' || chars[0] == '+' ? 1 : 0;",
+        "  done = i < size || (i < size + 1 && !found);",
+        "  done = i < size || i < size + 1 && found;",
+        "  log(a, b);",
+        "  log(a.name(), (long) b);",
+        "  return;",
+        "  return a;",
+    ];
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..2000 {
+        let [users, donors] = [(); 2].map(|()| {
+            let lines = (0..random.usize(1..4)).map(|_| random.choice(statements).unwrap());
+            lines.collect::<Vec<_>>().join("\n")
+        });
+        if users != donors {
+            assert_eq!(minimized_lines(&users, &donors), donors, "from\n{users}");
+        }
+    }
+}
+
+#[test]
 fn new_statements_take_the_files_layout() {
     let text = "class A {\r\n\tvoid f() {\r\n\t\ta(); // why\r\n\t\tif (x)\r\n\t\t\tb();\r\n\t\telse c();\r\n\t}\r\n}";
     let file = SourceFile::parse(text);
