@@ -196,6 +196,29 @@ fn a_patch_that_passed_is_confirmed_once_while_its_bug_stays_the_same() {
 }
 
 #[test]
+fn a_patch_that_its_confirmation_rejects_is_rejected_for_every_task() {
+    // Only the whole suite shows the harm: the later test never reaches the patch.
+    let harmful = "value < best && System.setProperty(\"left\", \"behind\") != \"\"";
+    let later = "public class TidyTest { @org.junit.Test public void tidy() {
+        org.junit.Assert.assertNull(System.getProperty(\"left\")); } }";
+    let patches = folder(&[("harmful.diff", &FIX.replace("FIXED", harmful))]);
+    let copy = format!(
+        "[\"cp\", {:?}, \"{{out}}\"]",
+        patches.path().join("harmful.diff")
+    );
+    let settings = format!(
+        "techniques = [\"one\", \"two\"]\ntools.one.command = {copy}\ntools.two.command = {copy}"
+    );
+    let work = dataset(&settings, &[("Min-1", NUMBERS, "value < best")]);
+    write(work.path(), "bugs/Min-1/test/TidyTest.java", later);
+    Run::of(command(&work, "run test.toml --jobs 1").env("GRAFT_CACHE_DIR", "cache")).exits(0);
+    assert_eq!(
+        rows(work.path().join("test")),
+        ["Min Min-1 one nothing none", "Min Min-1 two nothing none"]
+    );
+}
+
+#[test]
 fn a_task_past_its_limits_is_one_row() {
     let looping = NUMBERS.replace(
         "int best = values[0];",
