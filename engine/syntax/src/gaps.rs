@@ -52,7 +52,20 @@ impl<'a> Stretch<'a> {
                 }
             }
         };
-        Edit::new(self.span.clone(), text)
+        self.edit_to(&text)
+    }
+
+    /// A gap that stays is no part of the edit, whose span is reported to editors.
+    fn edit_to(&self, mut text: &str) -> Edit {
+        let mut span = self.span.clone();
+        if let Some(rest) = text.strip_suffix(self.after) {
+            (text, span.end) = (rest, span.end - self.after.len());
+        }
+        let is_within = self.before.len() <= span.len();
+        if let Some(rest) = text.strip_prefix(self.before).filter(|_| is_within) {
+            (text, span.start) = (rest, span.start + self.before.len());
+        }
+        Edit::new(span, text)
     }
 
     fn is_word_or_operator(&self) -> bool {

@@ -222,6 +222,13 @@ fn a_body_under_a_wrapped_header_is_indented_from_the_headers_start() {
     );
 }
 
+#[test]
+fn a_minimized_edit_spans_only_what_changes() {
+    let file = SourceFile::parse("{\n  // why\n  int /* c */ a;\n}");
+    let edit = Edit::new(0..file.text().len(), "{\n  long a;\n}").minimized(&file);
+    assert_eq!((&file.text()[edit.span], &*edit.text), ("int", "long"));
+}
+
 /// Replaces the user's lines by the donor's, under a comment that only minimizing keeps.
 fn minimized_lines(users: &str, donors: &str) -> String {
     let head = "try {\n  // one\n  // two\n  // three\n  start();\n";
