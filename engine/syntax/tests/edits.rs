@@ -290,10 +290,10 @@ fn a_minimized_edit_leaves_each_comment_by_its_code() {
 #[test]
 fn minimizing_between_tidy_versions_gives_the_new_one() {
     let statements = [
-        "  int start = (chars[0] == '-') ? 1 : 0;",
-        "  final int start = chars[0] == '-' || chars[0] == '+' ? 1 : 0;",
-        "  done = i < size || (i < size + 1 && !found);",
-        "  done = i < size || i < size + 1 && found;",
+        "  int fee = (zones[2] == 'a') ? 5 : 9;",
+        "  final int fee = zones[2] == 'a' || zones[2] == 'b' ? 5 : 9;",
+        "  ships = load < cap || (load < cap + 5 && !fragile);",
+        "  ships = load < cap || load < cap + 5 && fragile;",
         "  log(a, b);",
         "  log(a.name(), (long) b);",
         "  return;",
